@@ -1,5 +1,6 @@
 stint_add_layers(stint_supervisor stint_shared
-  "table input source job binding folder steering" "results report registry device run exec commands")
+  "job/table job/input job/source job/job_file job/binding folder job/steering"
+  "results report registry device job/run exec commands")
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/examples/*/*)
 list(FILTER examples INCLUDE REGEX "\\.(toml|cl|h|csv|sbatch|cpp|cs|py)$")
 stint_embed(stint_supervisor_commands example_files ${PROJECT_SOURCE_DIR}/kernels/examples ${examples})

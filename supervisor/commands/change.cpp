@@ -1,11 +1,11 @@
 // These are the commands `set` and `import`.
 
 #include "supervisor/commands/commands.hpp"
+#include "supervisor/job/steering/change_text.hpp"
+#include "supervisor/job/steering/import_buffer.hpp"
+#include "supervisor/job/steering/set_params.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
-#include "supervisor/steering/change_text.hpp"
-#include "supervisor/steering/import_buffer.hpp"
-#include "supervisor/steering/set_params.hpp"
 
 namespace stint {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "supervisor/commands/commands.hpp"
+#include "supervisor/job/run/checker.hpp"
 #include "supervisor/report/console.hpp"
-#include "supervisor/run/checker.hpp"
 
 namespace stint {
 namespace {

@@ -4,7 +4,7 @@
 #include "shared/platform/files.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/commands/flags.hpp"
-#include "supervisor/job/nearest.hpp"
+#include "supervisor/job/job_file/nearest.hpp"
 #include "supervisor/report/console.hpp"
 
 namespace stint {

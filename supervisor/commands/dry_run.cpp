@@ -7,7 +7,7 @@
 
 #include "shared/format/job_slot.hpp"
 #include "shared/store/npy.hpp"
-#include "supervisor/binding/images.hpp"
+#include "supervisor/job/binding/images.hpp"
 #include "supervisor/report/json_output.hpp"
 
 namespace stint {

@@ -9,9 +9,9 @@
 #include "shared/store/change_log.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/folder/program_folder.hpp"
+#include "supervisor/job/steering/change_text.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
-#include "supervisor/steering/change_text.hpp"
 
 namespace stint {
 namespace {

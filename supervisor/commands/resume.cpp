@@ -3,9 +3,9 @@
 #include "supervisor/exec/resume_program.hpp"
 #include "supervisor/folder/pause_run.hpp"
 #include "supervisor/folder/run_status.hpp"
+#include "supervisor/job/run/resume_run.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
-#include "supervisor/run/resume_run.hpp"
 
 namespace stint {
 namespace {

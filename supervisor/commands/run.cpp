@@ -1,7 +1,7 @@
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/commands/dry_run.hpp"
+#include "supervisor/job/run/start_run.hpp"
 #include "supervisor/report/console.hpp"
-#include "supervisor/run/start_run.hpp"
 
 namespace stint {
 

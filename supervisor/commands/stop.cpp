@@ -1,9 +1,9 @@
 #include "shared/platform/console.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/folder/run_status.hpp"
+#include "supervisor/job/run/stop_run.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
-#include "supervisor/run/stop_run.hpp"
 
 namespace stint {
 

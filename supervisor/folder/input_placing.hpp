@@ -4,7 +4,7 @@
 #include <string>
 
 #include "shared/store/run_layout.hpp"
-#include "supervisor/job/inputs.hpp"
+#include "supervisor/job/job_file/inputs.hpp"
 
 namespace stint {
 

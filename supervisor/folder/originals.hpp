@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "shared/store/run_layout.hpp"
-#include "supervisor/job/draft.hpp"
+#include "supervisor/job/job_file/draft.hpp"
 
 // The originals are the user's own files that a run was made from. The run works on its copies, and needs
 // none of the originals.

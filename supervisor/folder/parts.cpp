@@ -6,7 +6,7 @@
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/schedule.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/input/stream_store.hpp"
+#include "supervisor/job/input/stream_store.hpp"
 
 namespace stint {
 namespace {

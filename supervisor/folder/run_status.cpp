@@ -6,7 +6,7 @@
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/folder/program_folder.hpp"
-#include "supervisor/input/stream_store.hpp"
+#include "supervisor/job/input/stream_store.hpp"
 
 namespace stint {
 namespace {

@@ -10,9 +10,9 @@
 
 #include "shared/store/change_log.hpp"
 #include "supervisor/folder/run_status.hpp"
+#include "supervisor/job/steering/change_text.hpp"
 #include "supervisor/results/picture.hpp"
 #include "supervisor/results/results.hpp"
-#include "supervisor/steering/change_text.hpp"
 
 namespace stint {
 

@@ -12,7 +12,7 @@
 #include "supervisor/folder/originals.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/folder/run_status.hpp"
-#include "supervisor/input/dataset.hpp"
+#include "supervisor/job/input/dataset.hpp"
 #include "supervisor/results/picture.hpp"
 #include "supervisor/results/results.hpp"
 #include "supervisor/results/statistics.hpp"

@@ -7,7 +7,7 @@
 #include "supervisor/folder/command_word.hpp"
 #include "supervisor/folder/input_guard.hpp"
 #include "supervisor/folder/run_files.hpp"
-#include "supervisor/job/identity.hpp"
+#include "supervisor/job/job_file/identity.hpp"
 #include "supervisor/results/results.hpp"
 
 namespace stint {

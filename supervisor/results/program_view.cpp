@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "supervisor/folder/program_folder.hpp"
-#include "supervisor/job/nearest.hpp"
+#include "supervisor/job/job_file/nearest.hpp"
 
 namespace stint {
 namespace {

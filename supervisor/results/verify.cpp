@@ -12,8 +12,8 @@
 #include "supervisor/folder/input_guard.hpp"
 #include "supervisor/folder/position.hpp"
 #include "supervisor/folder/program_folder.hpp"
-#include "supervisor/input/dataset.hpp"
-#include "supervisor/input/stream_store.hpp"
+#include "supervisor/job/input/dataset.hpp"
+#include "supervisor/job/input/stream_store.hpp"
 #include "supervisor/results/results.hpp"
 
 namespace stint {

@@ -1,7 +1,7 @@
 #include <string>
 
 #include "shared/store/npy.hpp"
-#include "supervisor/input/dataset.hpp"
+#include "supervisor/job/input/dataset.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace stint::fuzz {

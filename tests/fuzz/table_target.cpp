@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "supervisor/table/table.hpp"
+#include "supervisor/job/table/table.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace stint::fuzz {

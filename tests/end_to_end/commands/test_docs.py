@@ -88,7 +88,7 @@ def test_every_command_and_flag_is_documented_and_no_other(helps):
 
 
 def test_every_key_of_the_job_file_is_documented():
-    lists = re.findall(r"allow_only\(\s*\{(.*?)\}", text_of("supervisor/job/job.cpp"), re.DOTALL)
+    lists = re.findall(r"allow_only\(\s*\{(.*?)\}", text_of("supervisor/job/job_file/job.cpp"), re.DOTALL)
     keys = set(re.findall(r'"(\w+)"', " ".join(lists)))
     assert {"source", "select"} <= keys
     assert keys <= set(quoted_in(text_of("docs/job-file.md") + text_of("docs/large-data.md")))

@@ -3,7 +3,7 @@
 #include "shared/base/checksum.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/store/npy.hpp"
-#include "supervisor/input/stream_store.hpp"
+#include "supervisor/job/input/stream_store.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/temporary_folder.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "supervisor/binding/sharding.hpp"
+#include "supervisor/job/binding/sharding.hpp"
 #include "tests/unit/random_job.hpp"
 #include "worker/job/slice.hpp"
 

@@ -1,4 +1,4 @@
-#include "supervisor/input/dataset.hpp"
+#include "supervisor/job/input/dataset.hpp"
 
 #include <limits>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "supervisor/binding/footprint.hpp"
+#include "supervisor/job/binding/footprint.hpp"
 
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/sample_plans.hpp"

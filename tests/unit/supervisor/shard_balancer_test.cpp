@@ -1,4 +1,4 @@
-#include "supervisor/run/shard_balancer.hpp"
+#include "supervisor/job/run/shard_balancer.hpp"
 
 #include <gtest/gtest.h>
 

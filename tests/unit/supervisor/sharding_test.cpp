@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "supervisor/job/run/shard_balancer.hpp"
 #include "supervisor/results/merge_rules.hpp"
-#include "supervisor/run/shard_balancer.hpp"
 #include "tests/unit/sample_plans.hpp"
 
 namespace stint {

@@ -1,9 +1,9 @@
-#include "supervisor/job/sources.hpp"
+#include "supervisor/job/job_file/sources.hpp"
 
 #include <sstream>
 
 #include "shared/base/vocabulary.hpp"
-#include "supervisor/source/source_text.hpp"
+#include "supervisor/job/source/source_text.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/temporary_folder.hpp"
 

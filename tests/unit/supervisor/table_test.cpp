@@ -1,8 +1,8 @@
-#include "supervisor/table/table.hpp"
+#include "supervisor/job/table/table.hpp"
 
 #include <cmath>
 
-#include "supervisor/table/table_limits.hpp"
+#include "supervisor/job/table/table_limits.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/temporary_folder.hpp"
 

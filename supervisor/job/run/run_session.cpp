@@ -1,0 +1,230 @@
+#include "supervisor/job/run/run_session.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "shared/platform/console.hpp"
+#include "shared/platform/power.hpp"
+#include "shared/store/sealed_file.hpp"
+#include "supervisor/device/device_choice.hpp"
+#include "supervisor/job/binding/binding.hpp"
+#include "supervisor/job/binding/footprint.hpp"
+#include "supervisor/job/job_file/combinations.hpp"
+#include "supervisor/job/job_file/sources.hpp"
+#include "supervisor/job/run/device_pool.hpp"
+#include "supervisor/registry/run_list.hpp"
+#include "supervisor/report/summary.hpp"
+#include "supervisor/results/results.hpp"
+
+namespace stint {
+
+RunSession::RunSession(Settings settings, const Invocation& invocation)
+    : monitor(invocation.json, invocation.stop_after),
+      settings_(std::move(settings)),
+      invocation_(invocation),
+      first_worker_(std::make_unique<WatchedWorker>(start_worker_process())) {
+  if (invocation.finish) monitor.request_finish();
+}
+
+DeviceSupervisor& RunSession::lead() {
+  if (supervisors_.empty()) {
+    const auto devices = list_devices_with(*first_worker_);
+    const bool by_default = settings_.chosen.empty() && !settings_.device;
+    settings_.chosen = choose_devices(devices, settings_);
+    for (const auto& key : settings_.chosen) {
+      supervisors_.push_back(std::make_unique<DeviceSupervisor>(key, devices[*find_device(devices, key)],
+                                                                settings_, monitor, start_worker_process,
+                                                                std::exchange(first_worker_, nullptr)));
+    }
+    if (by_default && supervisors_.front()->device().is_cpu())
+      monitor.notice("There is no GPU, so the job runs on a CPU device.");
+  }
+  return *supervisors_.front();
+}
+
+Plan RunSession::bind(Draft& draft) {
+  Plan plan = bind_plan(draft, lead().describe(draft.plan.program));
+  for (const auto& notice : draft.notices) monitor.notice(notice);
+  return plan;
+}
+
+void RunSession::require_fit(const Plan& plan, const Schedule& schedule) {
+  lead();
+  if (supervisors_.size() > 1) divisible(plan);
+  if (plan.stream() == nullptr && (invocation_.replay || settings_.expect_rows)) {
+    refuse("{} is for a job with a stream, and {} has none.",
+           invocation_.replay ? "--replay" : "--expect-rows", plan.name);
+  }
+  for (const auto& supervisor : supervisors_)
+    fit_to_device(plan, schedule, supervisor->device(), settings_.device_memory);
+}
+
+void RunSession::require_one_device(const RunLayout& run) {
+  lead();
+  if (supervisors_.size() == 1) return;
+  refuse(
+      "A changed run cannot be split between devices, since they have no next step in common.\n"
+      "Go on with {} on one device.",
+      to_text(run.root));
+}
+
+ExitCode RunSession::run(const RunLayout& run, const Plan& plan, const std::function<void()>& reopen) {
+  if (!path_exists(run.ledger()) && changes_made(run, plan) > 0) require_one_device(run);
+  check_arguments_by_value(plan);
+  require_fit(plan, {plan, run.map(plan.steps.table).bytes()});
+  catch_stop_signals();
+  write_sealed(run.settings(), settings_);
+  monitor.attach(run, plan.name);
+  remember_run(run);
+  if (!place_->wait_for_turn(settings_.chosen, monitor, [this] { dismiss_workers(false); })) {
+    monitor.ended("stopped", stopped_summary(run, plan));
+    return ExitCode::stopped;
+  }
+  if (const auto warning = joined_source_warning(plan.program); !warning.empty()) monitor.notice(warning);
+  awake_ = settings_.allow_sleep.value_or(false) ? nullptr : keep_awake();
+  bool done = false;
+  try {
+    done = supervisors_.size() > 1 || path_exists(run.ledger()) ? run_divided(run, plan)
+                                                                : run_whole(run, plan, reopen);
+    dismiss_workers(false);
+    if (stream_fault_ && stream_fault_->code() != ExitCode::stopped) throw Error(*stream_fault_);
+  } catch (const std::exception& error) {
+    dismiss_workers(false);
+    monitor.ended("failed", error.what());
+    throw;
+  }
+  if (stream_fault_) monitor.notice(stream_fault_->what());
+  monitor.ended(done ? "done" : "stopped",
+                done ? done_summary(run, plan, monitor.counters()) : stopped_summary(run, plan));
+  return done ? ExitCode::done : ExitCode::stopped;
+}
+
+ExitCode RunSession::report_done(const RunLayout& run, const Plan& plan) {
+  first_worker_->end();
+  discard_old_results(run, plan);  // A kill may have left them behind.
+  monitor.ended(
+      "done", (results_note(run, plan).empty() ? "This run is finished already. " : "") +
+                  done_summary(run, plan, try_read_sealed<Status>(run.status()).value_or(Status()).counters));
+  return ExitCode::done;
+}
+
+bool RunSession::run_whole(const RunLayout& run, const Plan& plan, const std::function<void()>& reopen) {
+  OpenRun open({run, plan}, settings_, monitor);
+  const bool was_done = run.is_done();
+  if (was_done) reopen_results(run, plan, monitor.patience());
+  if (reopen) reopen();
+  if (const auto failed = monitor.inherited().failure_time) open.go_back_for_change_since(*failed);
+  if (path_exists(run.results()))
+    monitor.notice(
+        fmt::format("The earlier results stay in {} until new ones replace them.", to_text(run.results())));
+  reserve_row_files(run, plan);
+  reserve_results(run, plan, false);
+  if (plan.steps.raised) monitor.notice(step_count_note(plan, std::nullopt));
+  announce(plan, open.newest().checkpoint.sequence > 0);
+  if (const auto had = open.newest().checkpoint.changes; had > 0)
+    monitor.notice(
+        fmt::format("The run has had {}, which `stint inspect` lists.", count_text(had, "change")));
+  open.open_stream(invocation_.replay);
+  if (const auto rows = open.stream() ? open.stream()->rows_at_start() : 0;
+      rows > 0 || monitor.inherited().rows_received > 0) {
+    const auto lost = std::max(rows, monitor.inherited().rows_received) - rows;
+    monitor.notice(fmt::format(
+        "{}{} row {}.", lost == 0 ? "" : count_text(lost, "stored row") + " did not survive. ",
+        invocation_.replay ? "Standard input is checked and skipped up to" : "Standard input continues at",
+        rows));
+  }
+
+  const auto close = [&] {
+    dismiss_workers(true);
+    if (open.stream()) {
+      monitor.set_rows_received(open.stream()->close());
+      stream_fault_ = open.stream()->fault();
+    }
+  };
+  bool finished = false;
+  try {
+    const auto moved = [&](const Cursor& cursor) {
+      monitor.moved(position_of(plan, open.schedule(), cursor));
+    };
+    finished = work_between_pauses(
+        [&](const AskRequest& request) {
+          return lead().drive(open, {request, moved}) == DeviceSupervisor::Outcome::finished;
+        },
+        [&] { open.sync(); });
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::storage) throw;
+    close();
+    open.sync();  // What was committed must also survive a power cut.
+    throw;
+  }
+  close();
+  // A finished run is done again if the very first of its further rows is refused.
+  const bool refused = was_done && stream_fault_ && stream_fault_->code() == ExitCode::bad_input &&
+                       open.stream()->close() == open.stream()->rows_at_start();
+  if (!finished) open.sync();
+  if (!finished && !refused) return false;
+  // Windows cannot shorten a row file while a flush has it mapped.
+  std::ranges::any_of(plan.buffers, &Buffer::has_row_file) ? open.sync() : open.start_sync();
+  // The results' manifest must not name the unchanged job.
+  Plan whole = plan;
+  if (const auto had = open.newest().checkpoint.changes; had > 0)
+    whole.identity["changes"] = std::to_string(had);
+  return publish_results(run, whole, std::array{open.as_part()}, monitor.patience(), [&] { open.sync(); }) &&
+         finished;
+}
+
+bool RunSession::run_divided(const RunLayout& run, const Plan& plan) {
+  LocalShards shards(run, plan, settings_, monitor);
+  announce(plan, monitor.counters().checkpoints > 0);
+  bool finished = false;
+  try {
+    finished = work_between_pauses(
+        [&](const AskRequest& request) { return DevicePool(shards, supervisors_, monitor, request).run(); },
+        [&] { shards.sync(); });
+  } catch (const Error& error) {
+    if (error.code() != ExitCode::storage) shards.sync();
+    throw;
+  }
+  if (finished) return shards.publish();
+  shards.sync();
+  return false;
+}
+
+bool RunSession::work_between_pauses(const std::function<bool(const AskRequest&)>& work,
+                                     const std::function<void()>& sync) {
+  while (true) {
+    // The work is stopped for good once it has begun to stop, even if the pause is taken back meanwhile.
+    std::atomic<bool> is_pausing = false;
+    const bool finished = work([&] {
+      if (monitor.is_pause_asked()) is_pausing = true;
+      return is_pausing ? Request::stop : monitor.request();
+    });
+    if (finished || !is_pausing) return finished;
+    dismiss_workers(false);
+    sync();
+    const bool was_awake = std::exchange(awake_, nullptr) != nullptr;
+    for (; monitor.is_pause_asked(); nap(20ms)) monitor.set_paused(true);
+    monitor.set_paused(false);
+    if (monitor.request() == Request::stop) return false;
+    if (was_awake) awake_ = keep_awake();
+  }
+}
+
+void RunSession::announce(const Plan& plan, bool resumed) {
+  std::vector<std::string> names;
+  std::vector<std::string> described;
+  for (const auto& supervisor : supervisors_) {
+    names.push_back(supervisor->device().name);
+    const Watchdog& watchdog = supervisor->watchdog();
+    described.push_back(names.back() + (watchdog.limit ? ", under a watchdog of " + to_text(watchdog) : ""));
+  }
+  monitor.set_device(fmt::format("{}", fmt::join(names, ", ")));
+  monitor.started(fmt::format("{} {} on {}.", resumed ? "Resuming" : "Running", plan.name,
+                              fmt::join(described, " and ")));
+}
+
+void RunSession::dismiss_workers(bool in_a_hurry) {
+  for (const auto& supervisor : supervisors_) supervisor->dismiss(in_a_hurry);
+}
+
+}  // namespace stint
