@@ -12,6 +12,7 @@ if(MSVC)
 else()
   # Designated initializers leave out the fields that keep their defaults.
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wthread-safety>)
   # The programs need no runtime of the compiler's on the user's machine. A sanitizer needs the shared one, in order
   # to intercept its calls.
   if(MINGW)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+
+// Clang's -Wthread-safety checks that what a mutex guards is touched only while it is held. The standard
+// library's types do not carry the attributes for that, so Stint uses these.
+#ifdef __clang__
+#define STINT_THREAD_SAFETY(attribute) __attribute__((attribute))
+#else
+#define STINT_THREAD_SAFETY(attribute)
+#endif
+#define STINT_GUARDED_BY(mutex) STINT_THREAD_SAFETY(guarded_by(mutex))
+#define STINT_REQUIRES(...) STINT_THREAD_SAFETY(requires_capability(__VA_ARGS__))
+
+namespace stint {
+
+class STINT_THREAD_SAFETY(capability("mutex")) Mutex {
+  friend class Lock;
+  std::mutex mutex_;
+};
+
+// Holds a mutex until it is destroyed.
+class STINT_THREAD_SAFETY(scoped_lockable) Lock {
+ public:
+  explicit Lock(Mutex& mutex) STINT_THREAD_SAFETY(acquire_capability(mutex)) : held_(mutex.mutex_) {}
+  ~Lock() STINT_THREAD_SAFETY(release_capability()) {}
+
+  void unlock() STINT_THREAD_SAFETY(release_capability()) { held_.unlock(); }
+  void lock() STINT_THREAD_SAFETY(acquire_capability()) { held_.lock(); }
+  // A condition variable waits on this. Test its condition in a loop, since Clang cannot see that a lambda is
+  // called with the mutex held.
+  std::unique_lock<std::mutex>& held() { return held_; }
+
+ private:
+  std::unique_lock<std::mutex> held_;
+};
+
+}  // namespace stint
