@@ -8,7 +8,7 @@
 #include "shared/platform/shared_file.hpp"
 
 // The supervisor of a resumed run lists the stored contexts in a mapped file of the meeting place. The
-// program's new contexts, in whichever process and order they are made, settle there which is which.
+// program's new contexts, in whichever process and order they are made, agree there which is which.
 namespace stint::journal {
 
 struct StoredContext {

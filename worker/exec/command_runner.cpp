@@ -110,7 +110,7 @@ bool CommandRunner::was_refused(const journal::Record& found) {
 
 // The program can take only the replies that have been delivered.
 CommandRunner::Next CommandRunner::wait_for_room() {
-  if (replies_.writer().unpublished_bytes() > 0) return Next::settle;
+  if (replies_.writer().unpublished_bytes() > 0) return Next::finish;
   awaited_bell_ = &replies_.writer().room_bell();
   seen_rings_ = awaited_bell_->rings();
   return replies_.has_room(journal::piece_bytes) ? peek() : Next::nothing;
@@ -122,9 +122,9 @@ CommandRunner::Next CommandRunner::peek() {
   awaited_bell_ = &journal_.bell();
   seen_rings_ = awaited_bell_->rings();
   for (;; journal_.advance()) {
-    if (refusal_) return Next::settle;
-    if (replies_.needs_settling(journal_.next_number()))
-      return replies_.has_room(journal::piece_bytes) ? Next::settle : wait_for_room();
+    if (refusal_) return Next::finish;
+    if (replies_.must_finish_before(journal_.next_number()))
+      return replies_.has_room(journal::piece_bytes) ? Next::finish : wait_for_room();
     const auto* found = journal_.peek();
     if (found == nullptr) return Next::nothing;
     if (was_refused(*found)) continue;

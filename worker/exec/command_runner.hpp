@@ -28,7 +28,7 @@ class CommandRunner {
     nothing,  // deliver what is outstanding, and then wait()
     launch,   // launch(), then its enqueue calls, then end_launch()
     other,    // perform()
-    settle,   // complete all that is enqueued, and deliver(performed())
+    finish,   // complete all that is enqueued, and deliver(performed())
   };
 
   // Makes the state's objects again. The caller then puts back the contents of their memory.
@@ -52,8 +52,8 @@ class CommandRunner {
   void perform_fetched(std::span<const std::byte> words);
 
   KernelLaunch& launch() { return *launch_; }
-  // Whether the loop must settle before it enqueues the first box of a launch that it cuts.
-  [[nodiscard]] bool must_settle_before_cutting() const { return replies_.awaits_printing(); }
+  // Whether all that is enqueued must finish before the first box of a launch that is cut.
+  [[nodiscard]] bool must_finish_before_cutting() const { return replies_.awaits_printing(); }
   // These two are as KernelLaunch's. If the driver refuses the launch, it must be ended at once.
   cl::Event enqueue_whole(const cl::CommandQueue& queue, bool needs_event);
   cl::Event enqueue_box(const cl::CommandQueue& queue, const LaunchBox& box, const Triple& local = {});
@@ -66,7 +66,7 @@ class CommandRunner {
   [[nodiscard]] CommandNumber delivered() const { return replies_.delivered(); }
   [[nodiscard]] CommandNumber wanted() const { return journal_.wanted(); }
   // Call it only when the commands up to `last` are complete, and the device is known to have lived through
-  // them. It may put the delivery off, and peek() then says to settle.
+  // them. It may put the delivery off, and peek() then says to finish.
   [[nodiscard]] std::optional<Difference> deliver(CommandNumber last);
 
   // Whether the program waits for a checkpoint that frees room in the journal.

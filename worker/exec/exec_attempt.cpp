@@ -86,7 +86,7 @@ std::uint64_t ExecAttempt::bytes_that_snapshots_wait_for() { return runner_->obj
 
 SnapshotRequest ExecAttempt::snapshot() {
   // The next worker starts after these commands, so the program must have heard of them all.
-  for (settle(); runner_->delivered() < runner_->performed(); settle()) {
+  for (finish_enqueued(); runner_->delivered() < runner_->performed(); finish_enqueued()) {
     engine_.queue().heartbeat.announce("waiting for the program to take its data");
     if (runner_->peek() == Next::nothing) runner_->wait(idle_wait);
   }
@@ -116,7 +116,7 @@ bool ExecAttempt::advance(bool /*finishing*/) {
   }
   if (next == Next::launch) start_with_launch();
   if (next == Next::other) start_with_other();
-  if (next == Next::settle) settle();
+  if (next == Next::finish) finish_enqueued();
   last_busy_ = Clock::now();
   return true;
 }
@@ -125,7 +125,7 @@ void ExecAttempt::start_with_launch() {
   KernelLaunch& launch = runner_->launch();
   engine_.queue().use_device(context_.session.device, devices_.at(launch.device()));
   const auto part = planner_->plan(launch, runner_->performed() + 1, item_);
-  if (!part.is_whole && item_ == 0 && runner_->must_settle_before_cutting()) return settle();
+  if (!part.is_whole && item_ == 0 && runner_->must_finish_before_cutting()) return finish_enqueued();
 
   SliceOutline outline;
   outline.add(part.launch, engine_.pacer());
@@ -146,7 +146,7 @@ void ExecAttempt::start_with_launch() {
 
 void ExecAttempt::start_with_other() {
   // A build blocks this thread, so the program first hears of all that came before it.
-  if (std::holds_alternative<journal::BuildProgram>(runner_->record().command)) settle();
+  if (std::holds_alternative<journal::BuildProgram>(runner_->record().command)) finish_enqueued();
   SliceOutline outline;
   if (engine_.begin_slice(outline)) fill_slice(outline);
 }
@@ -162,7 +162,7 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
 
   for (bool is_empty = outline.extent.launches == 0;; is_empty = false) {
     const Next next = runner_->peek();
-    if (next == Next::settle || has_reached_until()) break;
+    if (next == Next::finish || has_reached_until()) break;
     if (!is_empty && (read_bytes >= most_read_bytes || since(began) >= pacer.target() / 2)) break;
     if (next == Next::nothing) {
       if (std::exchange(has_waited, true) || runner_->wanted() > covered_) break;
@@ -269,13 +269,13 @@ void ExecAttempt::wait_for_program() {
   SliceQueue& queue = engine_.queue();
   if (runner_->wanted() > runner_->delivered() && runner_->delivered() < runner_->performed()) {
     const auto before = runner_->delivered();
-    settle();
+    finish_enqueued();
     last_busy_ = Clock::now();
     if (runner_->delivered() > before) return;
   } else if (!queue.retire_ended()) {
     return runner_->wait(std::clamp<Seconds>(since(last_busy_) / 16, between_calls, 1ms));
   } else if (runner_->delivered() < runner_->performed()) {
-    settle();
+    finish_enqueued();
   }
   if (runner_->needs_checkpoint()) {
     if (!uncommitted_) engine_.hurry_checkpoint();
@@ -291,7 +291,7 @@ void ExecAttempt::wait_for_program() {
 }
 
 // Waits for all that is enqueued, and tells the program.
-void ExecAttempt::settle() {
+void ExecAttempt::finish_enqueued() {
   if (covered_ < runner_->performed()) {
     while (!engine_.begin_slice({})) continue;
     end_slice();

@@ -43,7 +43,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::uint64_t perform_other();
 
   void wait_for_program();
-  void settle();
+  void finish_enqueued();
   void deliver_what_has_ended();
   void deliver();
   void notice(const std::string& text);

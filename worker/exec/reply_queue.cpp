@@ -27,7 +27,7 @@ ReplyQueue::ReplyQueue(const Path& context_folder, CommandNumber first, std::str
 }
 
 // What repeated launches print is dropped at the last repeat, so no new launch may have printed by then.
-bool ReplyQueue::needs_settling(CommandNumber next) const {
+bool ReplyQueue::must_finish_before(CommandNumber next) const {
   return is_overdue_ || !answer_.empty() || (next == repeats_until_ + 1 && delivered_ < repeats_until_) ||
          repeated_bytes_ > journal::reply_ring_bytes;
 }

@@ -25,7 +25,7 @@ class ReplyQueue {
   [[nodiscard]] bool is_repeat(CommandNumber command) const { return command <= repeats_until_; }
   [[nodiscard]] CommandNumber delivered() const { return delivered_; }
   // Whether nothing more may be enqueued until all is complete and delivered. `next` is the next command.
-  [[nodiscard]] bool needs_settling(CommandNumber next) const;
+  [[nodiscard]] bool must_finish_before(CommandNumber next) const;
   // Whether a command with a reply of this size can be performed now.
   [[nodiscard]] bool has_room(std::uint64_t bytes) const;
   journal::ReplyWriter& writer() { return writer_; }
@@ -42,7 +42,7 @@ class ReplyQueue {
   // What the launch in progress has printed. The device must be idle.
   const std::string& printed_so_far();
 
-  // `is_idle` says that nothing after `last` has been enqueued. May deliver less, and then needs settling.
+  // `is_idle` says that nothing after `last` has been enqueued. It may put a part off until all is complete.
   // At a read that differs it stops and tells the program nothing. Another call goes on after that read.
   std::optional<Difference> deliver(CommandNumber last, bool is_idle);
 
