@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <sstream>
 
+#include "shared/base/nearest.hpp"
 #include "shared/platform/files.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/commands/flags.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
 #include "supervisor/report/console.hpp"
 
 namespace stint {

@@ -1,4 +1,4 @@
-#include "supervisor/results/export.hpp"
+#include "supervisor/arrays/export.hpp"
 #include "shared/platform/console.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/report/console.hpp"

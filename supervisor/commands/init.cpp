@@ -2,9 +2,9 @@
 #include <sstream>
 
 #include "shared/base/embedded_file.hpp"
+#include "shared/base/nearest.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/folder/command_word.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
 #include "supervisor/job/run/new_job.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"

@@ -8,7 +8,7 @@
 #include "shared/platform/console.hpp"
 #include "shared/store/change_log.hpp"
 #include "supervisor/commands/commands.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/job/steering/change_text.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"

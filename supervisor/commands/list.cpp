@@ -1,6 +1,6 @@
 #include "supervisor/commands/commands.hpp"
-#include "supervisor/folder/position.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/job/folder/position.hpp"
 #include "supervisor/registry/run_list.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"

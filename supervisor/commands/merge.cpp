@@ -1,8 +1,8 @@
 #include "supervisor/commands/commands.hpp"
+#include "supervisor/job/results/merge_shards.hpp"
+#include "supervisor/job/results/results.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
-#include "supervisor/results/merge_shards.hpp"
-#include "supervisor/results/results.hpp"
 
 namespace stint {
 

@@ -1,4 +1,4 @@
-#include "supervisor/results/verify.hpp"
+#include "supervisor/arrays/verify.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"

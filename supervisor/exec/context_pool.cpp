@@ -4,7 +4,7 @@
 
 #include "shared/platform/host_process.hpp"
 
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 
 namespace stint {
 namespace {

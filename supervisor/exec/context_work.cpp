@@ -5,7 +5,7 @@
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/device/watched_worker.hpp"
 #include "supervisor/exec/exec_folder.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 
 namespace stint {
 namespace {

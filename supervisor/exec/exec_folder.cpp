@@ -2,7 +2,7 @@
 
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/client_driver.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/folder/run_files.hpp"
 
 namespace stint {

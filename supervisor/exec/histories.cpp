@@ -1,7 +1,7 @@
 #include "supervisor/exec/histories.hpp"
 
 #include "shared/journal/history.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 
 namespace stint {
 

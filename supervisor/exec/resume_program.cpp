@@ -6,8 +6,8 @@
 #include "shared/platform/host_process.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/folder/command_word.hpp"
-#include "supervisor/folder/program_folder.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/folder/run_status.hpp"
 

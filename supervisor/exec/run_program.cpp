@@ -9,9 +9,9 @@
 #include "supervisor/exec/client_entrance.hpp"
 #include "supervisor/exec/context_pool.hpp"
 #include "supervisor/exec/exec_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/exec/resume_program.hpp"
 #include "supervisor/folder/command_word.hpp"
-#include "supervisor/folder/program_folder.hpp"
 #include "supervisor/registry/queue_place.hpp"
 #include "supervisor/registry/run_list.hpp"
 

@@ -5,7 +5,7 @@
 #include "shared/platform/power.hpp"
 #include "supervisor/device/device_supervisor.hpp"
 #include "supervisor/exec/exec_folder.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 
 namespace stint {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 
 namespace stint {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "shared/format/status.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/parts.hpp"
+#include "supervisor/job/folder/parts.hpp"
 
 namespace stint {
 

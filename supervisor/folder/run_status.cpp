@@ -5,7 +5,7 @@
 #include "shared/plan/job_cursor.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/job/input/stream_store.hpp"
 
 namespace stint {

@@ -7,8 +7,8 @@
 
 #include "shared/format/status.hpp"
 #include "shared/plan/schedule.hpp"
-#include "supervisor/folder/parts.hpp"
-#include "supervisor/folder/position.hpp"
+#include "supervisor/job/folder/parts.hpp"
+#include "supervisor/job/folder/position.hpp"
 
 namespace stint {
 

@@ -8,8 +8,8 @@
 #include "shared/plan/job_tuning.hpp"
 #include "shared/platform/watchdog.hpp"
 #include "shared/slicing/device_info.hpp"
+#include "supervisor/arrays/statistics.hpp"
 #include "supervisor/report/events.hpp"
-#include "supervisor/results/statistics.hpp"
 
 // These are the commands' findings, and their form under --json. Scripts depend on the keys, so add to them
 // but rename none.

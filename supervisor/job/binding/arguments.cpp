@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "shared/base/nearest.hpp"
 #include "shared/store/npy.hpp"
 #include "supervisor/job/binding/images.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
 
 namespace stint {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "shared/base/nearest.hpp"
 #include "supervisor/job/binding/arguments.hpp"
 #include "supervisor/job/binding/images.hpp"
 #include "supervisor/job/binding/trial_steps.hpp"
 #include "supervisor/job/binding/work_groups.hpp"
 #include "supervisor/job/job_file/combinations.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
 
 namespace stint {
 namespace {

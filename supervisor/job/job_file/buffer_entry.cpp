@@ -1,8 +1,8 @@
 #include "supervisor/job/job_file/buffer_entry.hpp"
 
+#include "shared/base/nearest.hpp"
 #include "shared/store/initial_contents.hpp"
 #include "shared/store/npy.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
 
 namespace stint {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "supervisor/job/job_file/nearest.hpp"
+#include "shared/base/nearest.hpp"
 
 namespace stint {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "shared/base/letter_case.hpp"
+#include "shared/base/nearest.hpp"
 #include "shared/platform/files.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
 #include "supervisor/job/source/text_file.hpp"
 
 namespace stint {

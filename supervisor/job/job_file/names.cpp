@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "shared/base/letter_case.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
+#include "shared/base/nearest.hpp"
 
 namespace stint {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "shared/store/sealed_file.hpp"
+#include "supervisor/job/results/results.hpp"
 #include "supervisor/job/run/run_folder.hpp"
-#include "supervisor/results/results.hpp"
 
 namespace stint {
 

@@ -1,14 +1,14 @@
 #include "supervisor/job/run/resume_run.hpp"
 
+#include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/store/change_log.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/input_placing.hpp"
-#include "supervisor/folder/originals.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/job/binding/step_count.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
+#include "supervisor/job/folder/input_placing.hpp"
+#include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/steering/amendment.hpp"
 #include "supervisor/job/steering/import_buffer.hpp"
 

@@ -2,12 +2,12 @@
 
 #include "shared/store/change_log.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/input_placing.hpp"
-#include "supervisor/folder/originals.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/folder/slots.hpp"
 #include "supervisor/job/binding/step_count.hpp"
-#include "supervisor/results/results.hpp"
+#include "supervisor/job/folder/input_placing.hpp"
+#include "supervisor/job/folder/originals.hpp"
+#include "supervisor/job/results/results.hpp"
 
 namespace stint {
 namespace {

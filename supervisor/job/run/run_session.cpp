@@ -11,10 +11,10 @@
 #include "supervisor/job/binding/footprint.hpp"
 #include "supervisor/job/job_file/combinations.hpp"
 #include "supervisor/job/job_file/sources.hpp"
+#include "supervisor/job/results/results.hpp"
+#include "supervisor/job/results/summary.hpp"
 #include "supervisor/job/run/device_pool.hpp"
 #include "supervisor/registry/run_list.hpp"
-#include "supervisor/report/summary.hpp"
-#include "supervisor/results/results.hpp"
 
 namespace stint {
 

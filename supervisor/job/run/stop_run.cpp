@@ -3,7 +3,7 @@
 #include "shared/platform/files.hpp"
 #include "shared/platform/power.hpp"
 #include "shared/store/file_lock.hpp"
-#include "supervisor/folder/parts.hpp"
+#include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/run/resume_run.hpp"
 
 namespace stint {

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "shared/base/error.hpp"
+#include "shared/base/nearest.hpp"
 #include "shared/store/change_log.hpp"
 #include "shared/store/npy.hpp"
-#include "supervisor/folder/input_placing.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
+#include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/steering/new_change.hpp"
 
 namespace stint {

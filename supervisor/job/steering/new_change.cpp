@@ -6,7 +6,7 @@
 #include "shared/store/change_log.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/parts.hpp"
+#include "supervisor/job/folder/parts.hpp"
 
 namespace stint {
 namespace {

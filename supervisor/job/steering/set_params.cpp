@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/store/change_log.hpp"
-#include "supervisor/folder/originals.hpp"
-#include "supervisor/folder/parts.hpp"
 #include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/binding/trial_steps.hpp"
+#include "supervisor/job/folder/originals.hpp"
+#include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/job_file/combinations.hpp"
 #include "supervisor/job/job_file/name_use.hpp"
 #include "supervisor/job/job_file/names.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
 #include "supervisor/job/steering/new_change.hpp"
 
 namespace stint {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "supervisor/job/results/merge_rules.hpp"
 #include "supervisor/job/run/shard_balancer.hpp"
-#include "supervisor/results/merge_rules.hpp"
 #include "tests/unit/sample_plans.hpp"
 
 namespace stint {

@@ -5,7 +5,7 @@
 #include "shared/base/checksum.hpp"
 #include "shared/format/job_slot.hpp"
 #include "shared/plan/job_cursor.hpp"
-#include "supervisor/folder/parts.hpp"
+#include "supervisor/job/folder/parts.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/sample_plans.hpp"
 #include "tests/unit/temporary_folder.hpp"

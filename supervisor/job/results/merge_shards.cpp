@@ -1,14 +1,14 @@
-#include "supervisor/results/merge_shards.hpp"
+#include "supervisor/job/results/merge_shards.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/folder/command_word.hpp"
-#include "supervisor/folder/input_guard.hpp"
 #include "supervisor/folder/run_files.hpp"
+#include "supervisor/job/folder/input_guard.hpp"
 #include "supervisor/job/job_file/identity.hpp"
-#include "supervisor/results/results.hpp"
+#include "supervisor/job/results/results.hpp"
 
 namespace stint {
 namespace {

@@ -1,4 +1,4 @@
-#include "supervisor/report/summary.hpp"
+#include "supervisor/job/results/summary.hpp"
 
 #include "supervisor/folder/command_word.hpp"
 
@@ -9,10 +9,10 @@
 #include <cctype>
 
 #include "shared/store/change_log.hpp"
+#include "supervisor/arrays/picture.hpp"
 #include "supervisor/folder/run_status.hpp"
+#include "supervisor/job/results/results.hpp"
 #include "supervisor/job/steering/change_text.hpp"
-#include "supervisor/results/picture.hpp"
-#include "supervisor/results/results.hpp"
 
 namespace stint {
 

@@ -1,11 +1,11 @@
-#include "supervisor/results/results.hpp"
+#include "supervisor/job/results/results.hpp"
 
 #include "shared/base/checksum.hpp"
 #include "shared/base/pipeline.hpp"
 #include "shared/store/npy.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/input_guard.hpp"
-#include "supervisor/results/assemble.hpp"
+#include "supervisor/job/folder/input_guard.hpp"
+#include "supervisor/job/results/assemble.hpp"
 
 namespace stint {
 namespace {

@@ -1,4 +1,4 @@
-#include "supervisor/results/statistics.hpp"
+#include "supervisor/arrays/statistics.hpp"
 
 #include <fmt/format.h>
 

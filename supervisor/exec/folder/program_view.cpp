@@ -1,9 +1,9 @@
-#include "supervisor/results/program_view.hpp"
+#include "supervisor/exec/folder/program_view.hpp"
 
 #include <charconv>
 
-#include "supervisor/folder/program_folder.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
+#include "shared/base/nearest.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 
 namespace stint {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "supervisor/results/view.hpp"
+#include "supervisor/arrays/view.hpp"
 
 namespace stint {
 

@@ -1,7 +1,8 @@
-#include "supervisor/results/view.hpp"
+#include "supervisor/arrays/view.hpp"
 
 #include <algorithm>
 
+#include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/platform/files.hpp"
 #include "shared/platform/power.hpp"
@@ -9,13 +10,12 @@
 #include "shared/store/file_lock.hpp"
 #include "shared/store/npy.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/input_guard.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_view.hpp"
+#include "supervisor/job/folder/input_guard.hpp"
 #include "supervisor/job/input/dataset.hpp"
-#include "supervisor/job/job_file/nearest.hpp"
-#include "supervisor/results/assemble.hpp"
-#include "supervisor/results/program_view.hpp"
-#include "supervisor/results/results.hpp"
+#include "supervisor/job/results/assemble.hpp"
+#include "supervisor/job/results/results.hpp"
 
 namespace stint {
 namespace {

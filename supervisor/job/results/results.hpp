@@ -6,7 +6,7 @@
 
 #include "shared/format/manifest.hpp"
 #include "supervisor/folder/held_files.hpp"
-#include "supervisor/folder/parts.hpp"
+#include "supervisor/job/folder/parts.hpp"
 
 namespace stint {
 

@@ -1,4 +1,4 @@
-#include "supervisor/folder/parts.hpp"
+#include "supervisor/job/folder/parts.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "supervisor/results/verify.hpp"
+#include "supervisor/arrays/verify.hpp"
 
 #include <algorithm>
 #include <set>
@@ -9,12 +9,12 @@
 #include "shared/store/change_log.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/input_guard.hpp"
-#include "supervisor/folder/position.hpp"
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/job/folder/input_guard.hpp"
+#include "supervisor/job/folder/position.hpp"
 #include "supervisor/job/input/dataset.hpp"
 #include "supervisor/job/input/stream_store.hpp"
-#include "supervisor/results/results.hpp"
+#include "supervisor/job/results/results.hpp"
 
 namespace stint {
 namespace {

@@ -1,4 +1,4 @@
-#include "supervisor/folder/originals.hpp"
+#include "supervisor/job/folder/originals.hpp"
 
 #include "shared/base/checksum.hpp"
 #include "shared/store/input_file.hpp"

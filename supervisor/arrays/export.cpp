@@ -1,4 +1,4 @@
-#include "supervisor/results/export.hpp"
+#include "supervisor/arrays/export.hpp"
 
 #include <algorithm>
 
@@ -9,13 +9,13 @@
 #include "shared/store/change_log.hpp"
 #include "shared/store/npy.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/originals.hpp"
+#include "supervisor/arrays/picture.hpp"
+#include "supervisor/arrays/statistics.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/folder/run_status.hpp"
+#include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/input/dataset.hpp"
-#include "supervisor/results/picture.hpp"
-#include "supervisor/results/results.hpp"
-#include "supervisor/results/statistics.hpp"
+#include "supervisor/job/results/results.hpp"
 
 namespace stint {
 namespace {

@@ -1,4 +1,4 @@
-#include "supervisor/results/merge_rules.hpp"
+#include "supervisor/job/results/merge_rules.hpp"
 
 #include <cmath>
 #include <cstring>

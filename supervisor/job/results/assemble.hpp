@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "supervisor/folder/parts.hpp"
+#include "supervisor/job/folder/parts.hpp"
 
 // These functions put one buffer together from the checkpoints and row files of a run's parts. The results,
 // `merge` and `export` all use them. `whole` is the plan of the whole run, and `parts` must be in order.

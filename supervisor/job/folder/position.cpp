@@ -1,4 +1,4 @@
-#include "supervisor/folder/position.hpp"
+#include "supervisor/job/folder/position.hpp"
 
 #include <fmt/format.h>
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "supervisor/results/assemble.hpp"
+#include "supervisor/job/results/assemble.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,7 +6,7 @@
 #include "shared/base/error.hpp"
 #include "shared/plan/schedule.hpp"
 #include "shared/store/initial_contents.hpp"
-#include "supervisor/results/merge_rules.hpp"
+#include "supervisor/job/results/merge_rules.hpp"
 
 namespace stint {
 namespace {

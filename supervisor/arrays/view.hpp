@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "shared/store/scratch.hpp"
-#include "supervisor/folder/parts.hpp"
-#include "supervisor/folder/position.hpp"
+#include "supervisor/job/folder/parts.hpp"
+#include "supervisor/job/folder/position.hpp"
 
 namespace stint {
 

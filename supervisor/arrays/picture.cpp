@@ -1,4 +1,4 @@
-#include "supervisor/results/picture.hpp"
+#include "supervisor/arrays/picture.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 #include <stb_image_write.h>
 
 #include "shared/base/error.hpp"
-#include "supervisor/results/statistics.hpp"
+#include "supervisor/arrays/statistics.hpp"
 
 namespace stint {
 namespace {

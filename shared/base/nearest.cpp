@@ -1,4 +1,4 @@
-#include "supervisor/job/job_file/nearest.hpp"
+#include "shared/base/nearest.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

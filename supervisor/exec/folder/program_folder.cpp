@@ -1,4 +1,4 @@
-#include "supervisor/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_folder.hpp"
 
 #include <charconv>
 

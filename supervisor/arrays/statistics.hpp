@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "supervisor/results/view.hpp"
+#include "supervisor/arrays/view.hpp"
 
 namespace stint {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "supervisor/results/view.hpp"
+#include "supervisor/arrays/view.hpp"
 
 // These functions show the buffers of a program. `only` is a buffer's KERNEL.ARGUMENT, its number, or
 // CONTEXT:NUMBER. It must fit exactly one buffer.

@@ -1,4 +1,4 @@
-#include "supervisor/folder/input_guard.hpp"
+#include "supervisor/job/folder/input_guard.hpp"
 
 #include <atomic>
 #include <utility>

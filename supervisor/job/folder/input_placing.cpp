@@ -1,4 +1,4 @@
-#include "supervisor/folder/input_placing.hpp"
+#include "supervisor/job/folder/input_placing.hpp"
 
 #include <algorithm>
 #include <utility>
