@@ -16,6 +16,14 @@
 namespace stint {
 
 class STINT_THREAD_SAFETY(capability("mutex")) Mutex {
+ public:
+  // Prefer a Lock to these two.
+  void lock() STINT_THREAD_SAFETY(acquire_capability()) { mutex_.lock(); }
+  void unlock() STINT_THREAD_SAFETY(release_capability()) { mutex_.unlock(); }
+  // Tells Clang what it cannot see in a function that is called through a pointer. Nothing checks it.
+  void assume_held() const STINT_THREAD_SAFETY(assert_capability()) {}
+
+ private:
   friend class Lock;
   std::mutex mutex_;
 };

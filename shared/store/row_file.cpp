@@ -129,12 +129,13 @@ void RowWriter::write(std::uint64_t offset, std::span<const std::byte> from) {
   // Rows are written only once, so the disk may as well take them while the device works.
   if (from.size() >= mib) data_.start_writing_back(page_bytes + start, from.size());
   const Piece piece{start + from.size(), checksum(from)};
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   pieces_.push_back(piece);
 }
 
 void RowWriter::end() {
   window_ = {};
+  const Lock lock(mutex_);
   std::ranges::sort(pieces_, {}, &Piece::end);
   count_in(pieces_);
   pieces_.clear();

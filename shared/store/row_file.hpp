@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "shared/base/mutex.hpp"
 #include "shared/format/checkpoint.hpp"
 #include "shared/platform/files.hpp"
 #include "shared/store/slot.hpp"
@@ -69,8 +69,8 @@ class RowWriter {
   File data_;
   File checksums_;
   Mapping window_;
-  std::mutex mutex_;
-  std::vector<Piece> pieces_;
+  Mutex mutex_;
+  std::vector<Piece> pieces_ STINT_GUARDED_BY(mutex_);
 };
 
 }  // namespace stint

@@ -1,9 +1,9 @@
 #include "supervisor/device/reset_log.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <set>
 
+#include "shared/base/mutex.hpp"
 #include "shared/platform/files.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
@@ -12,8 +12,8 @@ namespace stint {
 namespace {
 
 struct OwnResets {
-  std::mutex mutex;  // A file lock does not keep this process's threads apart.
-  std::set<double> times;
+  Mutex mutex;  // A file lock does not keep this process's threads apart.
+  std::set<double> times STINT_GUARDED_BY(mutex);
 };
 
 OwnResets& own_resets() {
@@ -24,7 +24,7 @@ OwnResets& own_resets() {
 Path reset_log_path() { return user_state_folder() / "resets.stint"; }
 
 // Returns the times with the oldest first.
-std::vector<double> known_resets() {
+std::vector<double> known_resets() STINT_REQUIRES(own_resets().mutex) {
   auto all = own_resets().times;
   if (path_exists(reset_log_path())) {
     for (const double time :
@@ -38,7 +38,7 @@ std::vector<double> known_resets() {
 
 bool log_reset(double time) {
   constexpr std::size_t most_kept = 1000;
-  const std::scoped_lock guard(own_resets().mutex);
+  const Lock guard(own_resets().mutex);
   own_resets().times.insert(time);
   try {
     make_folder(user_state_folder());
@@ -54,7 +54,7 @@ bool log_reset(double time) {
 
 Seconds wait_for_reset_limit(const ResetLimit& limit, double now) {
   if (limit.count == 0) return {};
-  const std::scoped_lock guard(own_resets().mutex);
+  const Lock guard(own_resets().mutex);
   auto times = known_resets();
   // Times in the future are from before the clock was set back.
   std::erase_if(times, [&](double time) { return time > now + 1; });

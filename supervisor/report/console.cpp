@@ -23,7 +23,7 @@ Console::Console() : colour_(colour_is_welcome()), writer_([this] { write_all();
 Console::~Console() {
   set_progress("");
   {
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     closing_ = true;
   }
   changed_.notify_one();
@@ -31,19 +31,19 @@ Console::~Console() {
 }
 
 void Console::say(const std::string& line) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   lines_.push_back({line + '\n'});
   changed_.notify_one();
 }
 
 void Console::print(const std::string& line, bool routine) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (!routine || lines_.size() < 10'000) lines_.push_back({line + '\n', true});
   changed_.notify_one();
 }
 
 void Console::set_progress(std::string line) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   progress_ = std::move(line);
   progress_changed_ = true;
   changed_.notify_one();
@@ -52,8 +52,8 @@ void Console::set_progress(std::string line) {
 void Console::write_all() {
   bool shown = false;
   for (bool last = false; !last;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return closing_ || progress_changed_ || !lines_.empty(); });
+    Lock lock(mutex_);
+    while (!closing_ && !progress_changed_ && lines_.empty()) changed_.wait(lock.held());
     const auto lines = std::exchange(lines_, {});
     const auto progress = progress_;
     progress_changed_ = false;

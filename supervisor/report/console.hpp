@@ -2,10 +2,11 @@
 
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "shared/base/mutex.hpp"
 
 namespace stint {
 
@@ -32,12 +33,12 @@ class Console {
   void write_all();
 
   bool colour_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable changed_;
-  std::deque<Line> lines_;
-  std::string progress_;
-  bool progress_changed_ = false;
-  bool closing_ = false;
+  std::deque<Line> lines_ STINT_GUARDED_BY(mutex_);
+  std::string progress_ STINT_GUARDED_BY(mutex_);
+  bool progress_changed_ STINT_GUARDED_BY(mutex_) = false;
+  bool closing_ STINT_GUARDED_BY(mutex_) = false;
   std::thread writer_;
 };
 

@@ -1,10 +1,10 @@
 #include "tests/driver/events.hpp"
 
 #include <cstring>
-#include <mutex>
 #include <span>
 #include <thread>
 
+#include "shared/base/mutex.hpp"
 #include "tests/driver/counted.hpp"
 #include "tests/driver/faults.hpp"
 
@@ -12,8 +12,8 @@ namespace stint::driver {
 namespace {
 
 struct StandIns {
-  std::mutex mutex;
-  Counted<cl_event, cl_event> launches;
+  Mutex mutex;
+  Counted<cl_event, cl_event> launches STINT_GUARDED_BY(mutex);
 };
 
 // The watchdog cannot end the real launch, so a wait under it must notice the reset by itself.
@@ -62,20 +62,20 @@ cl_int get_profiling_info(cl_event event, cl_profiling_info name, size_t room, v
   if (kind == Kind::error) return verdict_on_call();
   if (kind == Kind::status || kind == Kind::stall) return CL_PROFILING_INFO_NOT_AVAILABLE;
   if (name != CL_PROFILING_COMMAND_END) {
-    const std::lock_guard lock(the<StandIns>().mutex);
+    const Lock lock(the<StandIns>().mutex);
     if (const cl_event* launch = the<StandIns>().launches.find(event)) event = *launch;
   }
   return real.clGetEventProfilingInfo(event, name, room, answer, size);
 }
 
 cl_int retain_event(cl_event event) {
-  const std::lock_guard lock(the<StandIns>().mutex);
+  const Lock lock(the<StandIns>().mutex);
   the<StandIns>().launches.retain(event);
   return real.clRetainEvent(event);
 }
 
 cl_int release_event(cl_event event) {
-  const std::lock_guard lock(the<StandIns>().mutex);
+  const Lock lock(the<StandIns>().mutex);
   if (const auto launch = the<StandIns>().launches.release(event)) real.clReleaseEvent(*launch);
   return real.clReleaseEvent(event);
 }
@@ -102,7 +102,7 @@ cl_int drop(const Command& command, cl_bool blocking) {
 
 void stand_in(cl_event marker, cl_event launch) {
   real.clRetainEvent(launch);
-  const std::lock_guard lock(the<StandIns>().mutex);
+  const Lock lock(the<StandIns>().mutex);
   the<StandIns>().launches.add(marker, launch);
 }
 

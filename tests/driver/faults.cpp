@@ -10,6 +10,7 @@
 #include <random>
 #include <thread>
 
+#include "shared/base/mutex.hpp"
 #include "tests/driver/devices.hpp"
 #include "tests/driver/journal.hpp"
 
@@ -35,10 +36,10 @@ struct Ambush {
 };
 
 struct Fate {
-  std::mutex mutex;
-  std::optional<Ambush> ambush;
-  Kind next_kind = Kind::error;
-  bool budget_spent = false;
+  Mutex mutex;
+  std::optional<Ambush> ambush STINT_GUARDED_BY(mutex);
+  Kind next_kind STINT_GUARDED_BY(mutex) = Kind::error;
+  bool budget_spent STINT_GUARDED_BY(mutex) = false;
   std::atomic<bool> dead = false;
   std::atomic<Kind> death = Kind::error;
   std::atomic<cl_int> error = CL_OUT_OF_RESOURCES;
@@ -53,7 +54,7 @@ Kind kind_after(std::uint64_t faults) {
   return settings().kinds[(settings().seed + faults) % settings().kinds.size()];
 }
 
-void lay_ambush(Fate& fate) {
+void lay_ambush(Fate& fate) STINT_REQUIRES(fate.mutex) {
   Journal journal;
   const auto faults = journal.count("fault");
   fate.budget_spent = faults >= settings().faults;
@@ -86,7 +87,7 @@ std::optional<Fault> strike(Place place, cl_command_queue queue, std::size_t byt
   }
 
   auto& fate = the<Fate>();
-  const std::lock_guard lock(fate.mutex);
+  const Lock lock(fate.mutex);
   if (!fate.ambush && !fate.budget_spent) lay_ambush(fate);
   if (!fate.ambush) return std::nullopt;
 

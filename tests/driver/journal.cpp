@@ -16,8 +16,8 @@ namespace {
 
 // Without a file, the journal is this process's own.
 struct JournalCopy {
-  std::mutex mutex;
-  std::string text;
+  Mutex mutex;
+  std::string text STINT_GUARDED_BY(mutex);
 };
 
 double wall_clock_ms() { return Milliseconds(std::chrono::system_clock::now().time_since_epoch()).count(); }

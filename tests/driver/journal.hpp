@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "shared/base/mutex.hpp"
 #include "tests/driver/settings.hpp"
 
 namespace stint::driver {
@@ -24,7 +24,7 @@ class Journal {
   void add(std::string_view event, std::string_view fields);
 
  private:
-  std::unique_lock<std::mutex> lock_;
+  Lock lock_;
   int file_ = -1;
   std::string& text_;
 };

@@ -8,6 +8,7 @@
 #include <span>
 #include <thread>
 
+#include "shared/base/mutex.hpp"
 #include "tests/driver/faults.hpp"
 #include "tests/driver/journal.hpp"
 #include "tests/driver/memory.hpp"
@@ -56,8 +57,8 @@ struct Launch {
 };
 
 struct CompiledShapes {
-  std::mutex mutex;
-  std::set<std::tuple<cl_program, std::string, Extents, bool>> shapes;
+  Mutex mutex;
+  std::set<std::tuple<cl_program, std::string, Extents, bool>> shapes STINT_GUARDED_BY(mutex);
 };
 
 std::string kernel_name(cl_kernel kernel) {
@@ -75,7 +76,7 @@ void compile_lazily(const Launch& launch, const std::string& name) {
   cl_program program = nullptr;
   real.clGetKernelInfo(launch.kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
   auto& compiled = the<CompiledShapes>();
-  const std::lock_guard lock(compiled.mutex);
+  const Lock lock(compiled.mutex);
   if (!compiled.shapes.emplace(program, name, launch.local, launch.offset != Extents{}).second) return;
   trace("compile", fmt::format(R"("kernel": "{}")", name));
   const auto end = std::chrono::steady_clock::now() + settings().compile;

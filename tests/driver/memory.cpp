@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstring>
 #include <map>
 
+#include "shared/base/mutex.hpp"
 #include "tests/driver/counted.hpp"
 #include "tests/driver/journal.hpp"
 
@@ -20,12 +20,12 @@ struct Allocation {
 };
 
 struct Memory {
-  std::mutex mutex;
-  Counted<cl_mem, Allocation> buffers;
-  std::unordered_map<cl_kernel, std::map<cl_uint, cl_mem>> arguments;
-  std::uint64_t used = 0;
+  Mutex mutex;
+  Counted<cl_mem, Allocation> buffers STINT_GUARDED_BY(mutex);
+  std::unordered_map<cl_kernel, std::map<cl_uint, cl_mem>> arguments STINT_GUARDED_BY(mutex);
+  std::uint64_t used STINT_GUARDED_BY(mutex) = 0;
 
-  bool admit(cl_mem buffer) {
+  bool admit(cl_mem buffer) STINT_REQUIRES(mutex) {
     Allocation* allocation = buffers.find(buffer);
     if (allocation != nullptr && allocation->parent != nullptr) allocation = buffers.find(allocation->parent);
     if (allocation == nullptr || allocation->resident) return true;
@@ -41,7 +41,7 @@ struct Memory {
     return true;
   }
 
-  void release(cl_mem buffer) {
+  void release(cl_mem buffer) STINT_REQUIRES(mutex) {
     while (const auto freed = buffers.release(buffer)) {
       if (freed->resident) used -= freed->bytes;
       buffer = freed->parent;
@@ -58,7 +58,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void*
   if (buffer == nullptr) return nullptr;
   const bool staging = (flags & CL_MEM_ALLOC_HOST_PTR) != 0;
   const bool copied = (flags & CL_MEM_COPY_HOST_PTR) != 0 || (settings().gpu && host != nullptr);
-  const std::lock_guard lock(the<Memory>().mutex);
+  const Lock lock(the<Memory>().mutex);
   the<Memory>().buffers.add(buffer, {.bytes = staging ? 0 : bytes, .from_host = copied});
   return buffer;
 }
@@ -67,21 +67,21 @@ cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_typ
                          cl_int* result) {
   cl_mem buffer = real.clCreateSubBuffer(parent, flags, type, region, result);
   if (buffer == nullptr) return nullptr;
-  const std::lock_guard lock(the<Memory>().mutex);
+  const Lock lock(the<Memory>().mutex);
   the<Memory>().buffers.retain(parent);
   the<Memory>().buffers.add(buffer, {.parent = parent});
   return buffer;
 }
 
 cl_int retain_buffer(cl_mem buffer) {
-  const std::lock_guard lock(the<Memory>().mutex);
+  const Lock lock(the<Memory>().mutex);
   the<Memory>().buffers.retain(buffer);
   return real.clRetainMemObject(buffer);
 }
 
 cl_int release_buffer(cl_mem buffer) {
   {
-    const std::lock_guard lock(the<Memory>().mutex);
+    const Lock lock(the<Memory>().mutex);
     the<Memory>().release(buffer);
   }
   return real.clReleaseMemObject(buffer);
@@ -89,7 +89,7 @@ cl_int release_buffer(cl_mem buffer) {
 
 cl_kernel create_kernel(cl_program program, const char* name, cl_int* result) {
   cl_kernel kernel = real.clCreateKernel(program, name, result);
-  const std::lock_guard lock(the<Memory>().mutex);
+  const Lock lock(the<Memory>().mutex);
   the<Memory>().arguments.erase(kernel);  // of an earlier kernel at the same address
   return kernel;
 }
@@ -98,7 +98,7 @@ cl_kernel create_kernel(cl_program program, const char* name, cl_int* result) {
 cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   cl_mem buffer = nullptr;
   if (size == sizeof(cl_mem) && value != nullptr) std::memcpy(&buffer, value, size);
-  const std::lock_guard lock(the<Memory>().mutex);
+  const Lock lock(the<Memory>().mutex);
   the<Memory>().arguments[kernel][index] = buffer;
   return real.clSetKernelArg(kernel, index, size, value);
 }
@@ -106,15 +106,17 @@ cl_int set_kernel_arg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 }  // namespace
 
 bool make_resident(cl_mem buffer) {
-  const std::lock_guard lock(the<Memory>().mutex);
+  const Lock lock(the<Memory>().mutex);
   return the<Memory>().admit(buffer);
 }
 
 bool make_resident(cl_kernel kernel) {
   auto& memory = the<Memory>();
-  const std::lock_guard lock(memory.mutex);
-  return std::ranges::all_of(memory.arguments[kernel],
-                             [&](const auto& argument) { return memory.admit(argument.second); });
+  const Lock lock(memory.mutex);
+  for (const auto& [index, buffer] : memory.arguments[kernel]) {
+    if (!memory.admit(buffer)) return false;
+  }
+  return true;
 }
 
 void intercept_memory(cl_icd_dispatch& table) {

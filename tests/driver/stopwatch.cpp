@@ -9,6 +9,7 @@
 #include <map>
 #include <thread>
 
+#include "shared/base/mutex.hpp"
 #include "tests/driver/devices.hpp"
 #include "tests/driver/faults.hpp"
 
@@ -72,7 +73,7 @@ class Stopwatch {
   }
 
   void add(cl_command_queue queue, const TimedLaunch& launch) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     arrivals_.emplace_back(queue, launch);
     arrived_.notify_one();
   }
@@ -83,8 +84,8 @@ class Stopwatch {
     std::map<cl_command_queue, std::deque<TimedLaunch>> queues;
     for (;;) {
       {
-        std::unique_lock lock(mutex_);
-        arrived_.wait(lock, [&] { return !queues.empty() || !arrivals_.empty(); });
+        Lock lock(mutex_);
+        while (queues.empty() && arrivals_.empty()) arrived_.wait(lock.held());
         for (const auto& [queue, launch] : arrivals_) queues[queue].push_back(launch);
         arrivals_.clear();
       }
@@ -96,9 +97,9 @@ class Stopwatch {
     }
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable arrived_;
-  std::vector<std::pair<cl_command_queue, TimedLaunch>> arrivals_;
+  std::vector<std::pair<cl_command_queue, TimedLaunch>> arrivals_ STINT_GUARDED_BY(mutex_);
 };
 
 bool is_slowed(cl_command_queue queue) {

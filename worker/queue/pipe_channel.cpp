@@ -20,7 +20,7 @@ void PipeChannel::listen() {
     for (auto end = pending.find('\n', searched); end != std::string::npos; end = pending.find('\n')) {
       auto order = decode<Order>(std::string_view(pending).substr(0, end), "The supervisor's message");
       pending.erase(0, end + 1);
-      const std::scoped_lock lock(mutex_);
+      const Lock lock(mutex_);
       orders_.push_back(std::move(order));
       arrived_.notify_one();
     }
@@ -30,8 +30,11 @@ void PipeChannel::listen() {
 void PipeChannel::send(const Report& report) { pipes_.write(encode(report) + '\n'); }
 
 std::optional<Order> PipeChannel::receive(Seconds timeout) {
-  std::unique_lock lock(mutex_);
-  if (timeout > 0s) arrived_.wait_for(lock, timeout, [this] { return !orders_.empty(); });
+  Lock lock(mutex_);
+  if (timeout > 0s) {
+    const auto end = Clock::now() + timeout;
+    while (orders_.empty() && Clock::now() < end) arrived_.wait_until(lock.held(), end);
+  }
   if (orders_.empty()) return std::nullopt;
   auto order = std::move(orders_.front());
   orders_.pop_front();

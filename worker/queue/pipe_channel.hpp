@@ -2,9 +2,9 @@
 
 #include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <optional>
 
+#include "shared/base/mutex.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/protocol/messages.hpp"
 #include "worker/queue/channel.hpp"
@@ -23,9 +23,9 @@ class PipeChannel final : public Channel {
   [[noreturn]] void listen();
 
   ParentPipes pipes_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable arrived_;
-  std::deque<Order> orders_;
+  std::deque<Order> orders_ STINT_GUARDED_BY(mutex_);
 };
 
 }  // namespace stint

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <mutex>
 #include <thread>
 
+#include "shared/base/mutex.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/platform/power.hpp"
 #include "supervisor/job/input/element_converter.hpp"
@@ -21,38 +21,42 @@ struct StreamFeed::State {
   void read_until_end();
   bool take(std::span<const std::byte> bytes);
   void judge_end(bool inside_line, bool from_file);
-  void store_gathered();
+  void store_gathered() STINT_REQUIRES(mutex);
 
-  std::mutex mutex;
+  Mutex mutex;
   std::condition_variable room_made;
-  StreamStore store;
+  StreamStore store STINT_GUARDED_BY(mutex);
   const std::uint64_t row_bytes = store.buffer().row_bytes();
   const std::uint64_t rows_at_start = store.rows();
   const std::uint64_t most_rows = 8 * segment_rows(store.buffer());
   const std::optional<std::uint64_t> expect_rows;
 
-  std::uint64_t to_skip;  // bytes
-  StreamDigest skipped{store.buffer()};
-  std::vector<std::byte> gathered;
-  Clock::time_point arrived = Clock::now();
-  Clock::time_point ripened = Clock::now();
-  RowSupply supply;
-  bool closed = false;
-  std::optional<Error> fault;
+  std::uint64_t to_skip STINT_GUARDED_BY(mutex);  // bytes
+  StreamDigest skipped STINT_GUARDED_BY(mutex){store.buffer()};
+  std::vector<std::byte> gathered STINT_GUARDED_BY(mutex);
+  Clock::time_point arrived STINT_GUARDED_BY(mutex) = Clock::now();
+  Clock::time_point ripened STINT_GUARDED_BY(mutex) = Clock::now();
+  RowSupply supply STINT_GUARDED_BY(mutex);
+  bool closed STINT_GUARDED_BY(mutex) = false;
+  std::optional<Error> fault STINT_GUARDED_BY(mutex);
 };
 
 void StreamFeed::State::read_all() {
   try {
     read_until_end();
   } catch (const std::exception& failure) {
-    const std::scoped_lock lock(mutex);
+    const Lock lock(mutex);
     const auto* error = dynamic_cast<const Error*>(&failure);
     if (!closed) fault = error != nullptr ? *error : Error(ExitCode::storage, failure.what());
   }
 }
 
 void StreamFeed::State::read_until_end() {
+  Lock lock(mutex);
   const Buffer buffer = store.buffer();
+  // A producer that goes on at a later row sends no header.
+  const auto earlier = rows_at_start > 0 && to_skip == 0 ? store.table_layout() : std::nullopt;
+  lock.unlock();
   std::vector<std::byte> parsed;
   ElementConverter converter(buffer.type,
                              [&](auto bytes) { parsed.insert(parsed.end(), bytes.begin(), bytes.end()); });
@@ -67,13 +71,14 @@ void StreamFeed::State::read_until_end() {
                     }
                   });
   }
-  // A producer that goes on at a later row sends no header.
   bool keeps_header = table && !buffer.columns.empty();
-  if (const auto earlier = store.table_layout(); earlier && keeps_header && rows_at_start > 0 && to_skip == 0)
-    table->continue_after(*earlier);
+  if (earlier && keeps_header) table->continue_after(*earlier);
   const auto take_parsed = [&] {
     converter.flush();
-    if (!parsed.empty() && std::exchange(keeps_header, false)) store.set_table_layout(*table->layout());
+    if (!parsed.empty() && std::exchange(keeps_header, false)) {
+      const Lock guard(mutex);
+      store.set_table_layout(*table->layout());
+    }
     return take(std::exchange(parsed, {}));
   };
   // The rows ahead of a bad one are kept.
@@ -108,7 +113,7 @@ void StreamFeed::State::read_until_end() {
 }
 
 bool StreamFeed::State::take(std::span<const std::byte> bytes) {
-  std::unique_lock lock(mutex);
+  Lock lock(mutex);
   if (closed) return false;
   if (to_skip > 0) {
     const auto known = bytes.first(std::min<std::uint64_t>(bytes.size(), to_skip));
@@ -125,7 +130,7 @@ bool StreamFeed::State::take(std::span<const std::byte> bytes) {
   if (!bytes.empty()) arrived = Clock::now();
   gathered.insert(gathered.end(), bytes.begin(), bytes.end());
   if (gathered.size() >= 256 * kib) store_gathered();
-  room_made.wait(lock, [&] { return closed || store.held_rows() < most_rows; });
+  while (!closed && store.held_rows() >= most_rows) room_made.wait(lock.held());
   return !closed;
 }
 
@@ -144,14 +149,14 @@ void StreamFeed::State::store_gathered() {
 }
 
 void StreamFeed::State::judge_end(bool inside_line, bool from_file) {
-  const std::scoped_lock lock(mutex);
+  const Lock lock(mutex);
   if (closed) return;
   store_gathered();
-  const auto dead = [&](const std::string& sign) {
+  const auto dead = [rows = store.rows()](const std::string& sign) {
     fail(ExitCode::stopped,
          "Standard input ended {}, as when its producer dies. {} stored.\n"
          "Resume with the input from row {} on, or with all of it and --replay.",
-         sign, count_text(store.rows(), "row"), store.rows());
+         sign, count_text(rows, "row"), rows);
   };
   if (to_skip > 0) dead("among the rows that were being replayed");
   if (!gathered.empty() && from_file) {
@@ -175,7 +180,7 @@ std::uint64_t StreamFeed::rows_at_start() const { return state_->rows_at_start; 
 
 RowSupply StreamFeed::poll() {
   State& state = *state_;
-  const std::scoped_lock lock(state.mutex);
+  const Lock lock(state.mutex);
   if (!state.closed && state.gathered.size() >= state.row_bytes) state.store_gathered();
   state.supply.rows = state.store.rows();
   // A slow producer that never pauses must not keep its rows waiting for a full tile either.
@@ -187,19 +192,19 @@ RowSupply StreamFeed::poll() {
 }
 
 std::optional<Error> StreamFeed::fault() const {
-  const std::scoped_lock lock(state_->mutex);
+  const Lock lock(state_->mutex);
   return state_->fault;
 }
 
 void StreamFeed::end_early() {
   close();
-  const std::scoped_lock lock(state_->mutex);
+  const Lock lock(state_->mutex);
   state_->supply.ended = true;
   if (state_->fault && state_->fault->code() == ExitCode::stopped) state_->fault.reset();
 }
 
 std::uint64_t StreamFeed::close() {
-  const std::scoped_lock lock(state_->mutex);
+  const Lock lock(state_->mutex);
   if (!state_->closed) state_->store_gathered();
   state_->closed = true;
   state_->room_made.notify_all();
@@ -207,17 +212,17 @@ std::uint64_t StreamFeed::close() {
 }
 
 bool StreamFeed::is_short_of_room() const {
-  const std::scoped_lock lock(state_->mutex);
+  const Lock lock(state_->mutex);
   return state_->store.held_rows() > state_->most_rows / 2;
 }
 
 std::uint64_t StreamFeed::seed_at(std::uint64_t row) const {
-  const std::scoped_lock lock(state_->mutex);
+  const Lock lock(state_->mutex);
   return state_->store.seed_at(row);
 }
 
 void StreamFeed::drop_before(std::uint64_t row) {
-  const std::scoped_lock lock(state_->mutex);
+  const Lock lock(state_->mutex);
   state_->store.drop_before(row);
   state_->room_made.notify_all();
 }

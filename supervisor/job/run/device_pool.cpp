@@ -38,12 +38,15 @@ DevicePool::DevicePool(LocalShards& shards, std::span<const std::unique_ptr<Devi
 }
 
 bool DevicePool::run() {
+  Lock lock(mutex_);
   balancer_.assign_first_shards();
+  lock.unlock();
   {
     std::vector<std::jthread> threads;
     threads.reserve(supervisors_.size());
     for (std::size_t i = 0; i < supervisors_.size(); ++i) threads.emplace_back([this, i] { run_device(i); });
   }
+  lock.lock();
   if (error_) std::rethrow_exception(error_);
   return std::ranges::all_of(progress_, &ShardProgress::finished);
 }
@@ -52,7 +55,7 @@ void DevicePool::run_device(std::size_t device) {
   try {
     while (const auto shard = wait_for_shard(device)) {
       const bool finished = run_shard(device, *shard);
-      const std::scoped_lock lock(mutex_);
+      const Lock lock(mutex_);
       rewind(*shard);
       progress_[*shard].finished = finished;
       if (finished) {
@@ -70,21 +73,21 @@ void DevicePool::run_device(std::size_t device) {
 }
 
 std::optional<std::size_t> DevicePool::wait_for_shard(std::size_t device) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   while (!is_over()) {
     if (const auto shard = balancer_.find_work(device)) return shard;
     // Nothing signals a stall or a request to stop, so the wait is short.
-    changed_.wait_for(lock, 20ms);
+    changed_.wait_for(lock.held(), 20ms);
   }
   return std::nullopt;
 }
 
 bool DevicePool::run_shard(std::size_t device, std::size_t shard) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   OpenRun& part = shards_[shard];
   lock.unlock();
   const auto request = [&] {
-    const std::scoped_lock guard(mutex_);
+    const Lock guard(mutex_);
     return is_over() || balancer_.is_asked_to_share(device) ? Request::stop : Request::none;
   };
   const auto moved = [&](const Cursor& cursor) { report_progress(device, shard, cursor); };
@@ -92,7 +95,7 @@ bool DevicePool::run_shard(std::size_t device, std::size_t shard) {
 }
 
 void DevicePool::report_progress(std::size_t device, std::size_t shard, const Cursor& cursor) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   note_position(shard, cursor);
   balancer_.note_progress(device);
   std::vector<std::pair<Shard, Position>> positions;
@@ -104,7 +107,7 @@ void DevicePool::report_progress(std::size_t device, std::size_t shard, const Cu
 
 void DevicePool::drop_device(std::size_t device, const std::exception& failure) {
   supervisors_[device]->dismiss();
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const auto* error = dynamic_cast<const Error*>(&failure);
   const auto is = [&](ExitCode code) { return error != nullptr && error->code() == code; };
   // One device may be unable to build or hold the job. If the job is at fault, the others refuse it too.

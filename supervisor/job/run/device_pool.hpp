@@ -2,9 +2,9 @@
 
 #include <condition_variable>
 #include <exception>
-#include <mutex>
 #include <vector>
 
+#include "shared/base/mutex.hpp"
 #include "supervisor/device/device_supervisor.hpp"
 #include "supervisor/job/run/local_shards.hpp"
 #include "supervisor/job/run/shard_balancer.hpp"
@@ -36,30 +36,32 @@ class DevicePool final : private BalancedShards {
   void report_progress(std::size_t device, std::size_t shard, const Cursor& cursor);
   void drop_device(std::size_t device, const std::exception& failure);
 
-  // While the threads run, the caller of these holds the lock.
-  void note_position(std::size_t shard, const Cursor& cursor);
-  [[nodiscard]] bool is_over() const;
-  [[nodiscard]] std::size_t shard_count() const override { return progress_.size(); }
-  [[nodiscard]] bool is_finished(std::size_t shard) const override { return progress_[shard].finished; }
-  [[nodiscard]] double work_left(std::size_t shard) const override;
-  [[nodiscard]] double work_not_begun(std::size_t shard) const override;
-  [[nodiscard]] bool can_split(std::size_t shard, double kept) const override;
-  std::optional<std::size_t> split(std::size_t shard, double kept) override {
+  void note_position(std::size_t shard, const Cursor& cursor) STINT_REQUIRES(mutex_);
+  [[nodiscard]] bool is_over() const STINT_REQUIRES(mutex_);
+  // Only the balancer calls these.
+  [[nodiscard]] std::size_t shard_count() const override STINT_REQUIRES(mutex_) { return progress_.size(); }
+  [[nodiscard]] bool is_finished(std::size_t shard) const override STINT_REQUIRES(mutex_) {
+    return progress_[shard].finished;
+  }
+  [[nodiscard]] double work_left(std::size_t shard) const override STINT_REQUIRES(mutex_);
+  [[nodiscard]] double work_not_begun(std::size_t shard) const override STINT_REQUIRES(mutex_);
+  [[nodiscard]] bool can_split(std::size_t shard, double kept) const override STINT_REQUIRES(mutex_);
+  std::optional<std::size_t> split(std::size_t shard, double kept) override STINT_REQUIRES(mutex_) {
     return shards_.split(shard, kept);
   }
-  void rewind(std::size_t shard) override;
+  void rewind(std::size_t shard) override STINT_REQUIRES(mutex_);
 
   Monitor& monitor_;
   std::function<Request()> request_;
   std::vector<DeviceSupervisor*> supervisors_;  // The one that is likely to be fastest comes first.
 
-  // The mutex guards the members below it. A shard's OpenRun belongs to the thread that runs it.
-  std::mutex mutex_;
+  // A shard's OpenRun belongs to the thread that runs it.
+  Mutex mutex_;
   std::condition_variable changed_;
-  LocalShards& shards_;
-  std::vector<ShardProgress> progress_;
-  ShardBalancer balancer_;
-  std::exception_ptr error_;
+  LocalShards& shards_ STINT_GUARDED_BY(mutex_);
+  std::vector<ShardProgress> progress_ STINT_GUARDED_BY(mutex_);
+  ShardBalancer balancer_ STINT_GUARDED_BY(mutex_);
+  std::exception_ptr error_ STINT_GUARDED_BY(mutex_);
 };
 
 }  // namespace stint
