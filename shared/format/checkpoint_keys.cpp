@@ -3,21 +3,19 @@
 // default.
 #include "shared/format/encodable.hpp"
 #include "shared/format/stored_fields.hpp"
-#include "shared/plan/job_cursor.hpp"
 
 namespace stint {
 
-// A cursor is stored under the names that its numbers have in a job.
+// A cursor's numbers keep the names that the first release gave them, whatever their source means by them.
 void fields(Fields& field, Cursor& cursor) {
-  JobCursor named = job_cursor(cursor);
-  field("first_row", named.first_row);
-  field("rows", named.rows);
-  field("step", named.step);
-  field("batch", named.batch);
-  field("stage", named.stage);
-  field("repeat", named.repeat);
-  field("item", named.item);
-  if (field.is_reading()) cursor = named;
+  field("first_row", cursor.launch[0]);
+  field("rows", cursor.sizes[0]);
+  field("step", cursor.launch[2]);
+  field("batch", cursor.sizes[1]);
+  field("stage", cursor.launch[3]);
+  field("repeat", cursor.launch[4]);
+  field("item", cursor.item);
+  if (field.is_reading()) cursor.launch[1] = cursor.sizes[0] != 0 ? 1 : 0;
 }
 
 void fields(Fields& field, SlowRange& range) {

@@ -28,4 +28,11 @@ T decode(std::string_view text, const std::string& source) {
   template std::string encode<T>(const T&); \
   template T decode<T>(std::string_view, const std::string&);
 
+// Lists the keys of a struct that is sent and never stored. They are the names of its members.
+#define STINT_FIELD(name) field(#name, value.name);
+#define STINT_MESSAGE_KEYS(Type, ...)                                   \
+  void fields(Fields& field, Type& value) {                             \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(STINT_FIELD, __VA_ARGS__)) \
+  }
+
 }  // namespace stint

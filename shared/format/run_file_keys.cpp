@@ -1,16 +1,20 @@
-// What settings.stint, exec.stint, status.stint, results.stint, a stream's header.stint and the user's state
-// folder hold. Every key and number in this file is part of the format. Never change or reuse one. A new key
-// needs a default.
+// What settings.stint, status.stint and the user's state folder hold, and the source in a plan.
+// Every key in this file is part of the format. Never change or reuse one. A new key needs a default.
 #include "shared/format/encodable.hpp"
-#include "shared/format/manifest.hpp"
-#include "shared/format/program_run.hpp"
 #include "shared/format/settings.hpp"
 #include "shared/format/status.hpp"
 #include "shared/format/stored_fields.hpp"
-#include "shared/format/table_layout.hpp"
 #include "shared/format/user_state.hpp"
 
 namespace stint {
+
+void fields(Fields& field, ProgramSource& program) {
+  field("text", program.text);
+  field("options", program.options);
+  field("files", program.files, {});
+  field("include_options", program.include_options, "");
+  field("job_folder", program.job_folder, "");
+}
 
 void fields(Fields& field, DeviceKey& key) {
   field("name", key.name);
@@ -35,16 +39,6 @@ void fields(Fields& field, Settings& settings) {
   field("recheck_percent", settings.recheck_percent);
   field("expect_rows", settings.expect_rows);
   field("allow_sleep", settings.allow_sleep);
-}
-
-void fields(Fields& field, ProgramRun& program) {
-  field("command", program.command);
-  field("working_folder", program.working_folder);
-  field("whole_kernels", program.whole_kernels);
-  field("inexact", program.inexact);
-  field("history_bytes", program.history_bytes, std::nullopt);
-  field("build_variables", program.build_variables, std::map<std::string, std::string>());
-  field("exit_code", program.exit_code);
 }
 
 void fields(Fields& field, Position& position) {
@@ -76,28 +70,6 @@ void fields(Fields& field, Status& status) {
   field("program_pid", status.program_pid, std::nullopt);
 }
 
-void fields(Fields& field, TableLayout& layout) {
-  field("delimiter", layout.delimiter);
-  field("margin", layout.margin);
-  field("width", layout.width);
-  field("width_line", layout.width_line);
-  field("names", layout.names);
-  field("taken", layout.taken);
-}
-
-void fields(Fields& field, Manifest::Covered& covered) {
-  field("file_bytes", covered.file_bytes);
-  field("covered_bytes", covered.covered_bytes);
-  field("checksum", covered.checksum);
-  field("nans", covered.non_finite.nans, 0);
-  field("infinities", covered.non_finite.infinities, 0);
-}
-
-void fields(Fields& field, Manifest& manifest) {
-  field("fingerprint", manifest.fingerprint);
-  field("files", manifest.files);
-}
-
 void fields(Fields& field, KnownRun& run) { field("folder", run.folder); }
 
 void fields(Fields& field, Ticket& ticket) {
@@ -109,10 +81,7 @@ void fields(Fields& field, Ticket& ticket) {
 STINT_ENCODABLE(KnownRun)
 STINT_ENCODABLE(Ticket)
 STINT_ENCODABLE(Settings)
-STINT_ENCODABLE(ProgramRun)
 STINT_ENCODABLE(Status)
-STINT_ENCODABLE(Manifest)
-STINT_ENCODABLE(TableLayout)
 STINT_ENCODABLE(std::vector<double>)
 
 }  // namespace stint

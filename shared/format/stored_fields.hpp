@@ -1,15 +1,13 @@
 #pragma once
 
+#include "shared/base/program_source.hpp"
 #include "shared/format/checkpoint.hpp"
 #include "shared/format/fields.hpp"
-#include "shared/plan/plan.hpp"
 
 namespace stint {
 
 // These stored structs also appear in messages and in --json output. docs/formats.md describes their keys.
 void fields(Fields& field, ProgramSource& program);
-void fields(Fields& field, Expression& expression);
-void fields(Fields& field, Plan& plan);
 void fields(Fields& field, Cursor& cursor);
 void fields(Fields& field, SlowRange& range);
 void fields(Fields& field, Snapshot& snapshot);

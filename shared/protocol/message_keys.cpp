@@ -1,18 +1,9 @@
 // The keys of the messages. Supervisor and worker are always of one build, so these may change freely.
 #include "shared/format/encodable.hpp"
 #include "shared/format/stored_fields.hpp"
-#include "shared/plan/schedule.hpp"
-#include "shared/protocol/exec_order.hpp"
-#include "shared/protocol/job_order.hpp"
 #include "shared/protocol/messages.hpp"
 
 namespace stint {
-
-#define STINT_FIELD(name) field(#name, value.name);
-#define STINT_MESSAGE_KEYS(Type, ...)                                   \
-  void fields(Fields& field, Type& value) {                             \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(STINT_FIELD, __VA_ARGS__)) \
-  }
 
 template <typename Enum>
 concept SentByValue = std::same_as<Enum, ExitCode> || std::same_as<Enum, Source> ||
@@ -78,17 +69,7 @@ STINT_MESSAGE_KEYS(Saved, snapshot, last, finished, doubtful, cost, counters)
 STINT_MESSAGE_KEYS(Failed, kind, code, message)
 }  // namespace report
 
-STINT_MESSAGE_KEYS(Footprint, bytes, tile_rows, transposed, copies_snapshot)
-STINT_MESSAGE_KEYS(JobTuning, footprint, most_batch, most_tile_rows, backwards)
-STINT_MESSAGE_KEYS(JobOrder, folder, plan, tuning, replaced, next_change)
-STINT_MESSAGE_KEYS(ExecOrder, meeting_place, context, whole_kernels, inexact, try_whole)
-STINT_MESSAGE_KEYS(RowSupply, rows, ripe, ended)
-STINT_MESSAGE_KEYS(JobNews, supply, change_waits)
-
 STINT_ENCODABLE(Order)
-STINT_ENCODABLE(ExecOrder)
 STINT_ENCODABLE(Report)
-STINT_ENCODABLE(JobOrder)
-STINT_ENCODABLE(JobNews)
 
 }  // namespace stint

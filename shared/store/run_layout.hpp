@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
-#include "shared/plan/plan.hpp"
-#include "shared/store/mapping.hpp"
-#include "shared/store/row_file.hpp"
+#include "shared/platform/files.hpp"
 
 namespace stint {
 
@@ -49,19 +48,6 @@ struct RunLayout {
   [[nodiscard]] bool is_merged() const;
   // The run of a program has no plan, inputs or results. Its checkpoints lie under contexts/.
   [[nodiscard]] bool is_program() const { return path_exists(program()); }
-  [[nodiscard]] Path result(const Buffer& buffer) const;
-
-  // Selected rows are stored packed, beside the result that they are scattered into at the end. Any other row
-  // file is the result itself.
-  [[nodiscard]] RowFile row_file(const Plan& plan, const Buffer& buffer) const;
-  // A stream is stored in segments of a fixed number of rows, so that consumed ones can be dropped.
-  [[nodiscard]] RowFile segment(const Buffer& streamed, std::uint64_t number) const;
-
-  [[nodiscard]] Path input(const Input& input) const { return path_from(root, to_path(input.path)); }
-  [[nodiscard]] Mapping map(const std::optional<Input>& which,
-                            Mapping::Access access = Mapping::Access::read) const;
 };
-
-std::uint64_t segment_rows(const Buffer& streamed);
 
 }  // namespace stint

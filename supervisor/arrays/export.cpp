@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "shared/base/checksum.hpp"
+#include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/platform/power.hpp"
 #include "shared/platform/process.hpp"
-#include "shared/store/change_log.hpp"
 #include "shared/store/npy.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/arrays/picture.hpp"
@@ -86,7 +87,7 @@ void require_harmless(const Path& source, const Path& out) {
   const Manifest manifest = try_read_sealed<Manifest>(run.manifest()).value_or(Manifest());
   for (const auto& result : manifest.files) harms |= is_out(run.results() / result.first);
   if (plan) {
-    for (const auto& input : plan->inputs()) harms |= is_out(run.input(input.second));
+    for (const auto& input : plan->inputs()) harms |= is_out(input_path(run, input.second));
     for (const auto& buffer : plan->buffers)
       harms |= buffer.save && is_out(run.results() / (buffer.name + ".npy"));
     harms |= std::ranges::any_of(original_files(run, *plan), is_out);

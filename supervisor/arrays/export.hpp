@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "shared/store/slot.hpp"
 #include "supervisor/arrays/view.hpp"
 
 namespace stint {

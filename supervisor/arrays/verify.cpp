@@ -5,8 +5,9 @@
 
 #include "shared/format/settings.hpp"
 #include "shared/format/status.hpp"
+#include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/platform/power.hpp"
-#include "shared/store/change_log.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
@@ -105,7 +106,7 @@ class Verifier {
       const bool may_have_moved = input.second.outside && files.root != run.root;
       if (may_have_moved || !inputs_.insert(input.second.path).second) continue;
       attempt(
-          run.input(input.second), [&] { check_input_contents(run, input.first, input.second); }, true);
+          input_path(run, input.second), [&] { check_input_contents(run, input.first, input.second); }, true);
     }
   }
 
@@ -130,7 +131,7 @@ class Verifier {
     attempt(one.layout.checkpoints(), newest);
     if (faults.size() > known) return;
     for (const auto& buffer : one.plan.buffers) {
-      const auto file = [&] { return one.layout.row_file(one.plan, buffer); };
+      const auto file = [&] { return row_file_of(one.layout, one.plan, buffer); };
       if (buffer.has_row_file())
         attempt(file().data, [&] { file().read({}, newest().snapshot.row_count(buffer.name), [](auto) {}); });
       if (!buffer.streamed()) continue;

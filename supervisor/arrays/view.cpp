@@ -4,9 +4,10 @@
 
 #include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
+#include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/platform/files.hpp"
 #include "shared/platform/power.hpp"
-#include "shared/store/change_log.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/npy.hpp"
 #include "shared/store/sealed_file.hpp"
@@ -144,7 +145,7 @@ Contents assembled_contents(const Plan& whole, std::span<const Part> parts, cons
     return held_contents(contents, [&](auto to) { assemble(whole, parts, buffer, to); });
   // Rows that a checkpoint counts never change, so they need no copy. Their file moves when the run ends.
   contents.read = [part = parts.front(), buffer](const ByteSink& sink) {
-    part.layout.row_file(part.plan, buffer).read({}, part.stored.snapshot().row_count(buffer.name), sink);
+    row_file_of(part.layout, part.plan, buffer).read({}, part.stored.snapshot().row_count(buffer.name), sink);
   };
   return contents;
 }

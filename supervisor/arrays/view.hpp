@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "shared/store/scratch.hpp"
+#include "shared/store/slot.hpp"
 #include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/folder/position.hpp"
 

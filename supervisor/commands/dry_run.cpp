@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "shared/format/job_slot.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/npy.hpp"
 #include "supervisor/job/binding/images.hpp"
 #include "supervisor/report/json_output.hpp"

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "shared/plan/job_cursor.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/platform/console.hpp"
-#include "shared/store/change_log.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/job/steering/change_text.hpp"

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "shared/journal/meeting_place.hpp"
-#include "shared/protocol/exec_order.hpp"
+#include "shared/journal/stored/exec_order.hpp"
 #include "supervisor/device/supervised_work.hpp"
 #include "supervisor/exec/recorder.hpp"
 #include "supervisor/exec/run_program.hpp"

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "shared/format/program_run.hpp"
 #include "shared/format/settings.hpp"
+#include "shared/journal/stored/program_run.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/run_layout.hpp"
 

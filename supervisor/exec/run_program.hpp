@@ -4,8 +4,8 @@
 #include <string>
 
 #include "shared/base/error.hpp"
-#include "shared/format/program_run.hpp"
 #include "shared/format/settings.hpp"
+#include "shared/journal/stored/program_run.hpp"
 
 namespace stint {
 

@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "shared/format/program_run.hpp"
 #include "shared/journal/history.hpp"
 #include "shared/journal/resume_table.hpp"
+#include "shared/journal/stored/program_run.hpp"
 #include "supervisor/folder/slot_files.hpp"
 #include "supervisor/report/monitor.hpp"
 

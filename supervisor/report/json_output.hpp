@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "shared/format/change.hpp"
 #include "shared/plan/job_tuning.hpp"
+#include "shared/plan/stored/change.hpp"
 #include "shared/platform/watchdog.hpp"
 #include "shared/slicing/device_info.hpp"
 #include "supervisor/arrays/statistics.hpp"

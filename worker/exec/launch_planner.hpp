@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "shared/protocol/exec_order.hpp"
+#include "shared/journal/stored/exec_order.hpp"
 #include "shared/slicing/pacer.hpp"
 #include "worker/exec/kernel_launch.hpp"
 

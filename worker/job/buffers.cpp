@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shared/base/checksum.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "worker/memory/device_copy.hpp"
 
 namespace stint {
@@ -68,7 +69,7 @@ ResidentBuffer Buffers::in_place(const Buffer& buffer) const {
       buffer.input.offset % widest_type != 0) {
     return {};
   }
-  Mapping file = run_.map(buffer.input, Mapping::Access::copy_on_write);
+  Mapping file = map_input(run_, buffer.input, Mapping::Access::copy_on_write);
   try {
     cl::Buffer memory(device_.context, CL_MEM_USE_HOST_PTR, buffer.bytes(), file.bytes().data());
     up_.moved_bytes += buffer.bytes();

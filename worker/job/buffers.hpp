@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "shared/protocol/job_order.hpp"
-#include "shared/store/initial_contents.hpp"
+#include "shared/plan/stored/initial_contents.hpp"
+#include "shared/plan/stored/job_order.hpp"
 #include "shared/store/run_layout.hpp"
 #include "shared/store/slot.hpp"
 #include "worker/job/images.hpp"

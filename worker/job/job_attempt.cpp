@@ -1,7 +1,7 @@
 #include "worker/job/job_attempt.hpp"
 
 #include "shared/format/encoding.hpp"
-#include "shared/format/job_slot.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "worker/memory/device_copy.hpp"
 
 namespace stint {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "shared/plan/stored/job_files.hpp"
 #include "worker/engine/worker.hpp"
 #include "worker/job/element_reader.hpp"
 #include "worker/job/job_boundaries.hpp"
@@ -37,7 +38,7 @@ class JobAttempt final : public Attempt, private WorkSource {
   DeviceSession& session_;
   const JobOrder job_;
   const Plan& plan_ = job_.plan;
-  const Mapping table_ = RunLayout{to_path(job_.folder)}.map(plan_.steps.table);
+  const Mapping table_ = map_input(RunLayout{to_path(job_.folder)}, plan_.steps.table);
   Schedule schedule_{plan_, table_.bytes()};
   const JobBoundaries boundaries_{plan_};
 

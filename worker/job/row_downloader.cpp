@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/plan/stored/job_files.hpp"
 #include "worker/memory/device_copy.hpp"
 
 namespace stint {
@@ -15,7 +16,7 @@ RowDownloader::RowDownloader(const Device& device, SliceQueue& queue, Transfer& 
   for (std::size_t i = 0; i < job.plan.buffers.size(); ++i) {
     const Buffer& buffer = job.plan.buffers[i];
     if (!buffer.has_row_file()) continue;
-    const RowFile file = RunLayout{to_path(job.folder)}.row_file(job.plan, buffer);
+    const RowFile file = row_file_of(RunLayout{to_path(job.folder)}, job.plan, buffer);
     Outlet& outlet = outlets_[i];
     outlet.writer = std::make_unique<RowWriter>(file, from.row_count(buffer.name));
     outlet.row_bytes = file.row_bytes();

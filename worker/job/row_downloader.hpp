@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "shared/plan/stored/job_files.hpp"
 #include "worker/job/buffers.hpp"
 
 namespace stint {

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "shared/format/program_run.hpp"
 #include "shared/format/status.hpp"
 #include "shared/journal/history.hpp"
+#include "shared/journal/stored/program_run.hpp"
 #include "shared/store/run_layout.hpp"
 #include "supervisor/folder/slot_files.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "shared/base/error.hpp"
 #include "shared/plan/schedule.hpp"
-#include "shared/store/initial_contents.hpp"
+#include "shared/plan/stored/initial_contents.hpp"
 #include "supervisor/job/binding/pointees.hpp"
 #include "supervisor/job/binding/tile_range.hpp"
 

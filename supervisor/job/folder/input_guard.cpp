@@ -6,6 +6,7 @@
 #include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
 #include "shared/base/pipeline.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/platform/files.hpp"
 
 namespace stint {
@@ -29,7 +30,7 @@ bool holds_input(const Path& path, const Input& input) {
 }  // namespace
 
 void check_input_contents(const RunLayout& run, const std::string& name, const Input& input) {
-  const Path path = run.input(input);
+  const Path path = input_path(run, input);
   if (holds_input(path, input)) return;
   const auto remedy = fmt::format("Say where the same data is now: stint resume DIR --input {}=FILE", name);
   if (!input.outside)
@@ -48,8 +49,8 @@ void InputGuard::follow(const Plan& plan) {
       input = old->second;
       continue;
     }
-    if (input.outside && is_file(run_.input(input))) {
-      held_.emplace_back(run_.input(input), File::Mode::hold);
+    if (input.outside && is_file(input_path(run_, input))) {
+      held_.emplace_back(input_path(run_, input), File::Mode::hold);
       // Nothing held the file until now, so its contents must be read again.
       if (!stamps_show_mapped_writes()) input.stamp.clear();
     }
@@ -65,7 +66,7 @@ bool InputGuard::check() {
 
 // The run's own copies have no stamp in the plan, so the first check reads them.
 bool InputGuard::check(const std::string& name, Input& input) const {
-  const Path path = run_.input(input);
+  const Path path = input_path(run_, input);
   const auto stamp = path_exists(path) ? file_stamp(path) : "missing";
   if (stamp == input.stamp) return false;
   check_input_contents(run_, name, input);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "shared/plan/plan.hpp"
 #include "shared/store/run_layout.hpp"
 
 namespace stint {

@@ -6,6 +6,7 @@
 #include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
 #include "shared/plan/schedule.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/store/input_file.hpp"
 #include "shared/store/npy.hpp"
 
@@ -61,7 +62,7 @@ void place_input(const RunLayout& run, Plan& plan, const std::string& name, cons
   const auto folder = change ? fmt::format("changes/{}", *change) : "inputs";
   input.path = fmt::format("{}/{}-{:.8}.npy", folder, name, checksum_text(checked.checksum));
   make_folder(run.root / folder);
-  File copy(run.input(input), File::Mode::update);
+  File copy(input_path(run, input), File::Mode::update);
   copy.write(0, bytes_of(npy_header(checked.dataset.type, shape)));
   input.checksum = copy_input(checked, input, copy);
   copy.flush();
@@ -74,10 +75,10 @@ bool restore_input(const RunLayout& run, const Input& input, const Path& file) {
   Checksum sum;
   backup.read_pieces(input.offset, input.bytes, [&](std::span<std::byte> piece) { sum.add(piece); });
   if (sum.value() != input.checksum) return false;
-  if (is_same_file(file, run.input(input))) return true;
+  if (is_same_file(file, input_path(run, input))) return true;
 
   make_folder(run.inputs());
-  File copy(run.input(input), File::Mode::update);
+  File copy(input_path(run, input), File::Mode::update);
   std::uint64_t position = 0;
   backup.read_pieces(0, backup.size(), [&](std::span<std::byte> piece) {
     copy.write(std::exchange(position, position + piece.size()), piece);

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "shared/format/job_slot.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/schedule.hpp"
+#include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/input/stream_store.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 void check_rows(const RunLayout& run, const Plan& plan, const Checkpoint& checkpoint) {
   for (const auto& buffer : plan.buffers) {
     if (buffer.has_row_file())
-      run.row_file(plan, buffer).read({}, checkpoint.snapshot.row_count(buffer.name), [](auto) {});
+      row_file_of(run, plan, buffer).read({}, checkpoint.snapshot.row_count(buffer.name), [](auto) {});
     if (buffer.streamed()) scan_stream(run, buffer, checkpoint);
   }
 }
@@ -77,7 +78,7 @@ SlotFolder slot_folder(const RunLayout& run, const Plan& plan) {
 }
 
 bool is_at_end(const Part& part, const Cursor& cursor) {
-  const Mapping table = part.layout.map(part.plan.steps.table);
+  const Mapping table = map_input(part.layout, part.plan.steps.table);
   const auto least = [](const JobCursor&, const Range&) { return std::uint64_t{1}; };
   return Schedule(part.plan, table.bytes()).next(job_cursor(cursor), {least, least}).action == Action::finish;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "shared/plan/plan.hpp"
 #include "shared/store/run_layout.hpp"
 #include "supervisor/folder/slots.hpp"
 

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/platform/files.hpp"
-#include "shared/store/change_log.hpp"
 
 namespace stint {
 
@@ -18,7 +19,7 @@ Position position_of(std::span<const Part> parts) {
   std::vector<std::pair<Shard, Position>> positions;
   for (const auto& [layout, first, stored] : parts) {
     const Plan plan = plan_after(layout, first, stored.checkpoint.changes);
-    const Mapping table = layout.map(plan.steps.table);
+    const Mapping table = map_input(layout, plan.steps.table);
     positions.emplace_back(plan.shard.value_or(Shard()),
                            position_of(plan, {plan, table.bytes()}, stored.snapshot().cursor));
   }

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "shared/base/mutex.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/platform/power.hpp"
 #include "supervisor/job/input/element_converter.hpp"

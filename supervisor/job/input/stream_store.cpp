@@ -4,6 +4,7 @@
 
 #include "shared/base/error.hpp"
 #include "shared/plan/job_cursor.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/store/sealed_file.hpp"
 
 namespace stint {
@@ -23,7 +24,7 @@ StreamExtent scan_stream(const RunLayout& run, const Buffer& buffer, const Check
   for (auto seed = checkpoint.stream_seed;; seed = extent.sum.value(), ++number) {
     extent.seeds[number] = seed;
     extent.sum = Checksum(seed);
-    const RowFile segment = run.segment(buffer, number);
+    const RowFile segment = stream_segment(run, buffer, number);
     const bool there = path_exists(segment.data) && path_exists(segment.checksums);
     extent.last =
         there ? segment.salvage([&](std::span<const std::byte> rows) { extent.sum.add(rows); }) : RowCount();
@@ -31,7 +32,7 @@ StreamExtent scan_stream(const RunLayout& run, const Buffer& buffer, const Check
   }
   extent.rows = number * per_segment + extent.last.rows;
   if (extent.rows < cursor.first_row + cursor.rows) {
-    const RowFile segment = run.segment(buffer, number);
+    const RowFile segment = stream_segment(run, buffer, number);
     fail(ExitCode::storage, "{} or {} is damaged: they disagree from row {}.", to_text(segment.data),
          to_text(segment.checksums), extent.rows);
   }
@@ -42,7 +43,7 @@ std::vector<RowFile> stream_segments(const RunLayout& run, const Buffer& buffer,
   std::vector<RowFile> segments;
   for (const auto& file : files_in(run.stream(), ".npy")) {
     if (segment_number(file) >= row / segment_rows(buffer))
-      segments.push_back(run.segment(buffer, segment_number(file)));
+      segments.push_back(stream_segment(run, buffer, segment_number(file)));
   }
   return segments;
 }
@@ -75,7 +76,7 @@ void StreamStore::set_table_layout(const TableLayout& layout) const {
 void StreamStore::append(std::span<const std::byte> whole_rows) {
   while (!whole_rows.empty()) {
     if (!writer_) {
-      const RowFile segment = run_.segment(buffer_, rows() / segment_rows_);
+      const RowFile segment = stream_segment(run_, buffer_, rows() / segment_rows_);
       segment.reserve(0);
       writer_ = std::make_unique<RowWriter>(segment, extent_.last);
     }

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "shared/base/checksum.hpp"
-#include "shared/format/table_layout.hpp"
+#include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/table_layout.hpp"
 #include "shared/store/run_layout.hpp"
 
 // A stream's rows are stored in segments. Each segment's checksum seeds the next one's, so the last checksum

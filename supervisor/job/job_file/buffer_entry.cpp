@@ -1,7 +1,7 @@
 #include "supervisor/job/job_file/buffer_entry.hpp"
 
 #include "shared/base/nearest.hpp"
-#include "shared/store/initial_contents.hpp"
+#include "shared/plan/stored/initial_contents.hpp"
 #include "shared/store/npy.hpp"
 
 namespace stint {

@@ -5,7 +5,8 @@
 
 #include "shared/base/error.hpp"
 #include "shared/plan/schedule.hpp"
-#include "shared/store/initial_contents.hpp"
+#include "shared/plan/stored/initial_contents.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "supervisor/job/results/merge_rules.hpp"
 
 namespace stint {
@@ -23,7 +24,7 @@ bool is_scattered(const Plan& whole, const Buffer& buffer) {
 
 // Contents that depend on the step are taken from the first step.
 InitialContents initial_contents(const Part& part, const Buffer& buffer) {
-  const Mapping table = part.layout.map(part.plan.steps.table);
+  const Mapping table = map_input(part.layout, part.plan.steps.table);
   const auto strides = part.plan.c_order_strides();
   Variables first_step = Schedule(part.plan, table.bytes()).variables({.rows = 1, .batch = 1});
   first_step.strides = strides;
@@ -35,10 +36,10 @@ void assemble_rows(const Plan& whole, std::span<const Part> parts, const Buffer&
   const bool scattered = is_scattered(whole, buffer);
   if (scattered) initial_contents(parts.front(), buffer).read(0, to);
   const Mapping selection =
-      scattered ? parts.front().layout.map(parts.front().plan.tiles->select) : Mapping();
+      scattered ? map_input(parts.front().layout, parts.front().plan.tiles->select) : Mapping();
   std::uint64_t position = 0;  // This counts bytes of the rows as they are stored.
   for (const Part& part : parts) {
-    const RowFile file = part.layout.row_file(part.plan, buffer);
+    const RowFile file = row_file_of(part.layout, part.plan, buffer);
     const auto row_bytes = file.row_bytes();
     const auto start = (first_file_row(part.plan) - first_file_row(whole)) * row_bytes;
     if (buffer.tiled && !buffer.reset && !scattered && position < std::min<std::uint64_t>(start, to.size())) {

@@ -2,6 +2,7 @@
 
 #include "shared/base/checksum.hpp"
 #include "shared/base/pipeline.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/store/npy.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/folder/input_guard.hpp"
@@ -16,7 +17,7 @@ Manifest::Covered write_result(const Path& path, const Plan& whole, std::span<co
   const auto header = npy_header(buffer.type, shape, buffer.item);
   const auto bytes = page_bytes + element_count(shape) * traits(buffer.type).bytes;
   if (buffer.has_row_file()) {
-    const RowFile rows = parts.front().layout.row_file(parts.front().plan, buffer);
+    const RowFile rows = row_file_of(parts.front().layout, parts.front().plan, buffer);
     if (rows.data == path) {
       NonFinite non_finite;
       rows.read({}, parts.front().stored.snapshot().row_count(buffer.name),
@@ -119,7 +120,7 @@ void reserve_row_files(const RunLayout& run, const Plan& plan, bool reserve_spac
     if (buffer.streamed()) make_folder(run.stream());
     if (!buffer.has_row_file()) continue;
     make_folder(run.rows());
-    run.row_file(plan, buffer).reserve(reserve_space ? plan.final_rows(buffer).value_or(0) : 0);
+    row_file_of(run, plan, buffer).reserve(reserve_space ? plan.final_rows(buffer).value_or(0) : 0);
   }
 }
 
@@ -131,7 +132,8 @@ void reserve_results(const RunLayout& run, const Plan& plan, bool from_parts) {
     const bool whole = !buffer.has_row_file() || (selected && !plan.shard);
     const auto elements = element_count(
         whole ? buffer.shape : with_rows(plan.final_rows(buffer).value_or(0), row_shape(buffer)));
-    File(run.result(buffer), File::Mode::update).reserve(page_bytes + elements * traits(buffer.type).bytes);
+    File(result_file(run, buffer), File::Mode::update)
+        .reserve(page_bytes + elements * traits(buffer.type).bytes);
   }
 }
 
@@ -143,7 +145,7 @@ bool publish_results(const RunLayout& run, const Plan& whole, std::span<const Pa
   Manifest manifest{results_fingerprint(whole)};
   for (const auto& buffer : whole.buffers) {
     if (buffer.save)
-      manifest.files[buffer.name + ".npy"] = write_result(run.result(buffer), whole, parts, buffer);
+      manifest.files[buffer.name + ".npy"] = write_result(result_file(run, buffer), whole, parts, buffer);
   }
   if (when_written) when_written();
   if (inputs.check()) refuse("An input was written to while the results were made from it.\nTry again.");
@@ -168,7 +170,7 @@ void reopen_results(const RunLayout& run, const Plan& plan, const Patience& pati
   make_folder(run.pending_draft());
   try {
     for (const auto& buffer : plan.buffers) {
-      const Path result = run.result(buffer);
+      const Path result = result_file(run, buffer);
       if (buffer.has_row_file() && path_exists(result))
         copy_flushed(result, run.pending_draft() / result.filename());
     }

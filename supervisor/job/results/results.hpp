@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "shared/format/manifest.hpp"
+#include "shared/plan/stored/manifest.hpp"
 #include "supervisor/folder/held_files.hpp"
 #include "supervisor/job/folder/parts.hpp"
 

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "shared/store/change_log.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "supervisor/arrays/picture.hpp"
 #include "supervisor/folder/run_status.hpp"
 #include "supervisor/job/results/results.hpp"

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "shared/format/checkpoint.hpp"
+#include "shared/plan/plan.hpp"
 #include "shared/store/run_layout.hpp"
 
 // These are the closing messages of a run. They say how it stands, and what to type next.

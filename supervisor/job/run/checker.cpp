@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "shared/base/vocabulary.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/platform/console.hpp"
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/job/binding/footprint.hpp"
@@ -200,7 +201,7 @@ std::vector<Contents> Checker::state_of(const Stored& stored) const {
   for (const auto& payload : stored.snapshot().layout.payloads)
     state.push_back(payload_contents(stored, payload));
   for (const auto& count : stored.snapshot().row_files) {
-    const RowFile file = run_.layout().row_file(run_.plan(), *run_.plan().find_buffer(count.name));
+    const RowFile file = row_file_of(run_.layout(), run_.plan(), *run_.plan().find_buffer(count.name));
     Contents rows{count.name, file.type, with_rows(count.rows, file.row),
                   [&](const ByteSink& sink) { file.read({}, count, sink); }};
     rows.read = [copy = rows.copy()](const ByteSink& sink) { sink(copy->bytes()); };

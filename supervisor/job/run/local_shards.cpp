@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/results/results.hpp"
 #include "supervisor/job/run/run_folder.hpp"
@@ -24,9 +25,10 @@ void LocalShards::adopt_own_checkpoints() {
   const RunLayout first = local_part(run_, plan_, all).layout;
   make_folder(first.root);
   for (const auto& buffer : plan_.buffers) {
-    const bool holds_rows = buffer.has_row_file() && run_.row_file(plan_, buffer).data == run_.result(buffer);
+    const bool holds_rows =
+        buffer.has_row_file() && row_file_of(run_, plan_, buffer).data == result_file(run_, buffer);
     // This file only reserves space, and is made again later.
-    if (!holds_rows) remove_file(run_.result(buffer));
+    if (!holds_rows) remove_file(result_file(run_, buffer));
   }
   // The checkpoints move last. If a kill comes before that, the next supervisor repeats all of this.
   for (const auto& folder : {run_.pending(), run_.rows(), run_.checkpoints()}) {
@@ -77,7 +79,7 @@ std::optional<std::size_t> LocalShards::split(std::size_t index, double kept) {
   shortened.end_shard_at(*place);
   for (const auto& buffer : plan_.buffers) {
     if (buffer.has_row_file())
-      shortened.layout().row_file(plan_, buffer).complete(*shortened.plan().final_rows(buffer));
+      row_file_of(shortened.layout(), plan_, buffer).complete(*shortened.plan().final_rows(buffer));
   }
   open(rest);
   return rest.index;

@@ -4,9 +4,10 @@
 
 #include "shared/format/encoding.hpp"
 #include "shared/plan/job_cursor.hpp"
+#include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_order.hpp"
 #include "shared/platform/files.hpp"
-#include "shared/protocol/job_order.hpp"
-#include "shared/store/change_log.hpp"
 #include "supervisor/job/binding/footprint.hpp"
 #include "supervisor/job/steering/change_text.hpp"
 
@@ -49,7 +50,7 @@ OpenRun::OpenRun(const Part& part, const Settings& settings, Monitor& monitor)
       part_(at_newest_checkpoint(part, monitor)),
       settings_(settings),
       monitor_(monitor),
-      table_(layout().map(plan().steps.table)),
+      table_(map_input(layout(), plan().steps.table)),
       schedule_(plan(), table_.bytes()),
       inputs_(layout(), plan()),
       checkpoints_(slot_folder(layout(), plan()), part_.stored, settings.sync_interval(), monitor,
@@ -140,8 +141,7 @@ std::uint64_t OpenRun::digest_of_work(const Snapshot& snapshot) const {
   sum.add(fmt::format("{} {}", job_cursor(snapshot.cursor).step, snapshot.flag_set));
   for (const auto& element : snapshot.elements) sum.add(fmt::format(" {}", element.bits));
   for (const auto& count : snapshot.row_files) {
-    layout()
-        .row_file(plan(), *plan().find_buffer(count.name))
+    row_file_of(layout(), plan(), *plan().find_buffer(count.name))
         .read(newest().snapshot().row_count(count.name), count,
               [&](std::span<const std::byte> rows) { sum.add(rows); });
   }
@@ -192,7 +192,7 @@ CheckpointWriter::OtherFiles OpenRun::rows_and_stream() {
   const auto flush_task = [this](const Checkpoint& checkpoint) {
     std::vector<RowFile> files;
     for (const auto& buffer : plan().buffers) {
-      if (buffer.has_row_file()) files.push_back(layout().row_file(plan(), buffer));
+      if (buffer.has_row_file()) files.push_back(row_file_of(layout(), plan(), buffer));
       if (!buffer.streamed()) continue;
       const auto segments = stream_segments(layout(), buffer, first_row_of(checkpoint));
       files.insert(files.end(), segments.begin(), segments.end());

@@ -2,8 +2,8 @@
 
 #include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/platform/console.hpp"
-#include "shared/store/change_log.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/job/binding/step_count.hpp"

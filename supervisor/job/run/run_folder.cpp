@@ -1,6 +1,6 @@
 #include "supervisor/job/run/run_folder.hpp"
 
-#include "shared/store/change_log.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/folder/slots.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/platform/power.hpp"
 #include "shared/store/sealed_file.hpp"
@@ -71,7 +72,7 @@ void RunSession::require_one_device(const RunLayout& run) {
 ExitCode RunSession::run(const RunLayout& run, const Plan& plan, const std::function<void()>& reopen) {
   if (!path_exists(run.ledger()) && changes_made(run, plan) > 0) require_one_device(run);
   check_arguments_by_value(plan);
-  require_fit(plan, {plan, run.map(plan.steps.table).bytes()});
+  require_fit(plan, {plan, map_input(run, plan.steps.table).bytes()});
   catch_stop_signals();
   write_sealed(run.settings(), settings_);
   monitor.attach(run, plan.name);

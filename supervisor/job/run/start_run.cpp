@@ -1,6 +1,6 @@
 #include "supervisor/job/run/start_run.hpp"
 
-#include "shared/store/change_log.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/folder/command_word.hpp"
 #include "supervisor/folder/run_files.hpp"

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "shared/plan/job_cursor.hpp"
-#include "shared/store/change_log.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/folder/input_placing.hpp"

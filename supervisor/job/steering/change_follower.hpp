@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "shared/format/change.hpp"
 #include "shared/format/checkpoint.hpp"
+#include "shared/plan/stored/change.hpp"
 #include "shared/store/run_layout.hpp"
 
 namespace stint {

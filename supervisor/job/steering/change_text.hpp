@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "shared/format/change.hpp"
+#include "shared/plan/stored/change.hpp"
 
 namespace stint {
 

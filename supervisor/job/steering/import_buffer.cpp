@@ -5,7 +5,8 @@
 
 #include "shared/base/error.hpp"
 #include "shared/base/nearest.hpp"
-#include "shared/store/change_log.hpp"
+#include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/store/npy.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/steering/new_change.hpp"
@@ -90,7 +91,7 @@ bool restore_import(const RunLayout& run, const Plan& first, const std::string& 
     if (buffer.initial != Initial::file) continue;
     const CheckedInput input = read_for_buffer(buffer, file);
     if (input.checksum != buffer.input.checksum) continue;
-    if (!is_same_file(file, run.input(buffer.input)))
+    if (!is_same_file(file, input_path(run, buffer.input)))
       place_input(run, change.plan, name, input, change.number);
     restored = true;
   }

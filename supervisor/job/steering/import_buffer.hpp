@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "shared/format/change.hpp"
+#include "shared/plan/stored/change.hpp"
 #include "shared/store/run_layout.hpp"
 
 namespace stint {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "shared/format/change.hpp"
+#include "shared/plan/stored/change.hpp"
 #include "shared/store/run_layout.hpp"
 
 namespace stint {

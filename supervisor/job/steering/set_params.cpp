@@ -4,7 +4,8 @@
 
 #include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
-#include "shared/store/change_log.hpp"
+#include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/binding/trial_steps.hpp"
 #include "supervisor/job/folder/originals.hpp"
@@ -129,7 +130,7 @@ void give_params(const RunLayout& run, const Plan& first, const Job& job,
   plan.note_what_stages_use();
   check_arguments_by_value(plan);
   const auto step = plan.tiles ? 0 : job_cursor(newest_header(run, first).snapshot().cursor).step;
-  try_steps(plan, run.map(first.steps.table).bytes(), {}, step);
+  try_steps(plan, map_input(run, first.steps.table).bytes(), {}, step);
 }
 
 std::map<std::string, Expression> param_values(const Job& job, const Plan& plan) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "shared/format/change.hpp"
+#include "shared/plan/stored/change.hpp"
 #include "shared/store/run_layout.hpp"
 #include "supervisor/job/job_file/job.hpp"
 

@@ -10,7 +10,7 @@
 
 #include "shared/base/number.hpp"
 #include "shared/base/units.hpp"
-#include "shared/format/table_layout.hpp"
+#include "shared/plan/stored/table_layout.hpp"
 
 // This file reads tables of numbers from text, as people and spreadsheets save them. Every fault is a
 // bad-input error that gives the line and the column.

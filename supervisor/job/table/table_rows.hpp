@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "shared/format/table_layout.hpp"
+#include "shared/plan/stored/table_layout.hpp"
 #include "supervisor/job/table/table.hpp"
 #include "supervisor/job/table/table_cells.hpp"
 

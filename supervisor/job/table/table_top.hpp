@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "shared/format/table_layout.hpp"
+#include "shared/plan/stored/table_layout.hpp"
 #include "supervisor/job/table/table_cells.hpp"
 
 namespace stint {

@@ -1,7 +1,8 @@
-#include "shared/store/row_file.hpp"
+#include "shared/plan/stored/row_file.hpp"
 
 #include "shared/base/checksum.hpp"
 #include "shared/plan/job_cursor.hpp"
+#include "shared/plan/stored/job_files.hpp"
 #include "shared/store/npy.hpp"
 #include "supervisor/job/input/stream_store.hpp"
 #include "tests/unit/error_of.hpp"
@@ -112,7 +113,7 @@ TEST_F(StreamStores, KeepOneDigestAcrossSegmentsDropsAndResumes) {
                             .stream_seed = first.seed_at(3)};
   first.drop_before(3);
   EXPECT_EQ(first.held_rows(), 1U);
-  EXPECT_FALSE(std::filesystem::exists(run.segment(buffer, 0).data));
+  EXPECT_FALSE(std::filesystem::exists(stream_segment(run, buffer, 0).data));
 
   StreamStore second(run, buffer, at_row_3);
   EXPECT_EQ(second.rows(), 3U);
@@ -126,7 +127,8 @@ TEST_F(StreamStores, LoseOnlyWhatLiesPastDamageAndRefuseIfThatIsNeeded) {
   const auto after_one_row = first.digest();
   append(first, 'b', 2);
   EXPECT_NE(first.digest(), after_one_row);
-  File(run.segment(buffer, 0).data, File::Mode::update).write(page_bytes + buffer.row_bytes(), bytes_of("?"));
+  File(stream_segment(run, buffer, 0).data, File::Mode::update)
+      .write(page_bytes + buffer.row_bytes(), bytes_of("?"));
 
   EXPECT_THAT(error_of([&] { scan_stream(run, buffer, {.snapshot = {.cursor = JobCursor{.rows = 2}}}); },
                        ExitCode::storage),

@@ -3,8 +3,9 @@
 #include <set>
 
 #include "shared/base/checksum.hpp"
-#include "shared/format/job_slot.hpp"
 #include "shared/plan/job_cursor.hpp"
+#include "shared/plan/stored/job_slot.hpp"
+#include "shared/store/slot.hpp"
 #include "supervisor/job/folder/parts.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/sample_plans.hpp"

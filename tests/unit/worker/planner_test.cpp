@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "shared/protocol/job_order.hpp"
+#include "shared/plan/stored/job_order.hpp"
 #include "tests/unit/sample_plans.hpp"
 
 namespace stint {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "shared/format/change.hpp"
+#include "shared/plan/stored/change.hpp"
 #include "shared/store/run_layout.hpp"
 
 // These functions read a run's changes, which are sealed files numbered from 1. A command adds a file, and

@@ -1,4 +1,4 @@
-#include "shared/store/change_log.hpp"
+#include "shared/plan/stored/change_log.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,9 +1,10 @@
-#include "shared/store/initial_contents.hpp"
+#include "shared/plan/stored/initial_contents.hpp"
 
 #include <algorithm>
 #include <cstring>
 
 #include "shared/base/error.hpp"
+#include "shared/plan/stored/job_files.hpp"
 
 namespace stint {
 namespace {
@@ -54,8 +55,8 @@ InitialContents::InitialContents(RunLayout run, const Plan& plan, const Buffer& 
       buffer_(buffer),
       row_bytes_(buffer.row_bytes()),
       values_(evaluate_values(buffer, variables)) {
-  if (buffer.initial == Initial::file) file_ = run_.map(buffer.input);
-  if (buffer.tiled) selection_ = run_.map(plan.tiles->select);
+  if (buffer.initial == Initial::file) file_ = map_input(run_, buffer.input);
+  if (buffer.tiled) selection_ = map_input(run_, plan.tiles->select);
 }
 
 void InitialContents::read(std::uint64_t offset, std::span<std::byte> to) const {
@@ -91,7 +92,7 @@ void InitialContents::gather(std::uint64_t offset, std::span<std::byte> to) cons
 void InitialContents::read_stream(std::uint64_t offset, std::span<std::byte> to) const {
   each_row(segment_rows(buffer_) * row_bytes_, offset, to,
            [&](std::uint64_t number, std::uint64_t within, std::span<std::byte> part) {
-             const File file(run_.segment(buffer_, number).data, File::Mode::read);
+             const File file(stream_segment(run_, buffer_, number).data, File::Mode::read);
              if (!file.read(page_bytes + within, part)) {
                fail(ExitCode::storage, "{} is damaged: it is cut short.", to_text(file.path()));
              }

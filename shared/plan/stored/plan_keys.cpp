@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "shared/format/encodable.hpp"
-#include "shared/format/manifest.hpp"
-#include "shared/format/stored_fields.hpp"
+#include "shared/plan/stored/manifest.hpp"
+#include "shared/plan/stored/plan_fields.hpp"
 
 namespace stint {
 
@@ -174,14 +174,6 @@ void fields(Fields& field, Shard& shard) {
   field("count", shard.count);
   field("begin", shard.begin);
   field("end", shard.end);
-}
-
-void fields(Fields& field, ProgramSource& program) {
-  field("text", program.text);
-  field("options", program.options);
-  field("files", program.files, {});
-  field("include_options", program.include_options, "");
-  field("job_folder", program.job_folder, "");
 }
 
 void fields(Fields& field, Original& original) {

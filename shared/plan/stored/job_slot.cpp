@@ -1,4 +1,4 @@
-#include "shared/format/job_slot.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 
 #include <algorithm>
 

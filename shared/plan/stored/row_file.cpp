@@ -1,4 +1,4 @@
-#include "shared/store/row_file.hpp"
+#include "shared/plan/stored/row_file.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,7 +6,6 @@
 #include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
 #include "shared/base/pipeline.hpp"
-#include "shared/plan/plan.hpp"
 #include "shared/store/npy.hpp"
 
 namespace stint {

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "shared/plan/plan.hpp"
+#include "shared/store/mapping.hpp"
 #include "shared/store/run_layout.hpp"
 
 namespace stint {
