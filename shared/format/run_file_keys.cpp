@@ -54,6 +54,15 @@ void fields(Fields& field, Rates& rates) {
   field("time_left_s", rates.time_left_s);
 }
 
+void write_json(Json& out, RunState state) { out = to_text(state); }
+
+// A word of a later release says nothing that this one could rely on.
+void read_json(const Json& in, RunState& state) {
+  const auto word = std::ranges::find(run_state_words, in.get<std::string>());
+  state = word == run_state_words.end() ? RunState::interrupted
+                                        : static_cast<RunState>(word - run_state_words.begin());
+}
+
 void fields(Fields& field, Status& status) {
   field("state", status.state);
   field("job", status.job);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,14 @@
 #include "shared/format/checkpoint.hpp"
 
 namespace stint {
+
+// A run is `interrupted` if it was killed. Only the list of runs has `unreadable`.
+enum class RunState { queued, running, paused, stopped, interrupted, failed, done, unreadable };
+// These words are stored and printed, so they never change.
+inline constexpr std::array run_state_words{"queued",      "running", "paused", "stopped",
+                                            "interrupted", "failed",  "done",   "unreadable"};
+
+inline std::string to_text(RunState state) { return run_state_words.at(static_cast<std::size_t>(state)); }
 
 struct Position {
   std::optional<double> progress;
@@ -24,7 +33,7 @@ struct Rates {
 
 // The supervisor keeps this in status.stint, with the position that its workers are at.
 struct Status {
-  std::string state = "interrupted";
+  RunState state = RunState::interrupted;
   std::string job;
   std::string device;
   Position position;
@@ -41,7 +50,7 @@ struct Status {
   bool is_of_program = false;  // The folder tells this, so it is not stored.
 
   [[nodiscard]] bool has_supervisor() const {
-    return state == "running" || state == "paused" || state == "queued";
+    return state == RunState::running || state == RunState::paused || state == RunState::queued;
   }
 };
 

@@ -13,8 +13,9 @@ ExitCode pause_command(const Options& options) {
   pause_run(run);
   const Status status = read_status(run);
   if (options.json) print_answer(to_json_line(status) + '\n');
-  write_error(fmt::format("{} is {}.{}\n", options.target, status.state,
-                          status.state == "paused" ? " Next: stint resume " + command_word(run.root) : ""));
+  write_error(
+      fmt::format("{} is {}.{}\n", options.target, to_text(status.state),
+                  status.state == RunState::paused ? " Next: stint resume " + command_word(run.root) : ""));
   return ExitCode::done;
 }
 

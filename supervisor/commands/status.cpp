@@ -19,7 +19,7 @@ std::string status_text(const RunLayout& run, const Status& status) {
   const Counters& counters = status.counters;
   row(status.is_of_program ? "program" : "job", status.job);
   if (status.program_pid) row("process", std::to_string(*status.program_pid));
-  row("state", status.state);
+  row("state", to_text(status.state));
   row("device", status.device);
   row("progress", status.is_of_program ? program_position_text(status.position) : to_text(status.position));
   if (status.rows_received > 0) row("received", count_text(status.rows_received, "row"));
@@ -37,10 +37,11 @@ std::string status_text(const RunLayout& run, const Status& status) {
           : "none yet");
   row("restarts", count_text(counters.restarts));
   row("last failure", status.last_failure.value_or(""));
-  if (status.state == "done" && !status.is_of_program) row("results", to_text(run.results()));
+  if (status.state == RunState::done && !status.is_of_program) row("results", to_text(run.results()));
   row("note", status.note);
-  if (status.state != "done" && status.state != "running" && status.state != "queued" &&
-      (status.state == "paused" || !path_exists(no_history_mark(run))))
+  if (status.state != RunState::done && status.state != RunState::running &&
+      status.state != RunState::queued &&
+      (status.state == RunState::paused || !path_exists(no_history_mark(run))))
     row("next", "stint resume " + command_word(run.root));
   return text;
 }
@@ -57,8 +58,9 @@ ExitCode status_command(const Options& options) {
         console.set_progress(progress_line(status, terminal->columns, console.has_colour()));
       } else if (since(logged) >= 1s) {
         logged = Clock::now();
-        print_answer((options.json ? to_json_line(status)
-                                   : status.state + ": " + progress_line(status, std::nullopt, false)) +
+        print_answer((options.json
+                          ? to_json_line(status)
+                          : to_text(status.state) + ": " + progress_line(status, std::nullopt, false)) +
                      '\n');
       }
     }

@@ -58,7 +58,7 @@ void enter_working_folder(ExecRequest& request, const std::string& stored) {
 std::optional<std::string> finished_program(const RunLayout& run) {
   const Status status = read_status(run);
   if (status.has_supervisor()) lock_run(run);
-  return status.state == "done" ? std::optional(status.job) : std::nullopt;
+  return status.state == RunState::done ? std::optional(status.job) : std::nullopt;
 }
 
 bool goes_on_with_stored_run(const ExecRequest& request) {
@@ -68,9 +68,9 @@ bool goes_on_with_stored_run(const ExecRequest& request) {
   const bool has_history = !path_exists(no_history_mark(run));
   if (!request.resumes) {
     // A supervisor writes its status before it starts the program.
-    if (state == "done" || (!path_exists(run.status()) && !path_exists(run.contexts()))) return false;
+    if (state == RunState::done || (!path_exists(run.status()) && !path_exists(run.contexts()))) return false;
     // A failure of Stint's own, such as a full disk, need not cost the work so far.
-    if (state == "failed") {
+    if (state == RunState::failed) {
       const auto stored = try_read_sealed<ProgramRun>(run.program());
       return has_history && stored && !stored->exit_code && stored->command == request.program.command;
     }

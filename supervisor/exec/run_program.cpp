@@ -75,7 +75,7 @@ class ExecSession {
     contexts_.reset();
     stored_.reset();
     place_.reset();
-    request_.resumes ? monitor_.ended("stopped", "The run is kept.")
+    request_.resumes ? monitor_.ended(RunState::stopped, "The run is kept.")
                      : remove_exec_folder(run_, is_new_folder_);
     fail(failure->is_missing ? program_not_found : program_cannot_run, "Cannot run {}: {}.",
          request_.program.command.front(), failure->cause);
@@ -169,7 +169,7 @@ class ExecSession {
 
   // The program has not begun, so only a run that was stored before is worth keeping.
   ExitCode end_in_queue() {
-    monitor_.ended("stopped", fmt::format("Stopped in the queue, before {} had begun.", name_));
+    monitor_.ended(RunState::stopped, fmt::format("Stopped in the queue, before {} had begun.", name_));
     if (!request_.resumes) remove_exec_folder(run_, false);
     return ExitCode::stopped;
   }
@@ -183,7 +183,7 @@ class ExecSession {
     program_.kill_all();
     if (!place_->was_visited()) warn_of_no_client("was stopped");
     if (contexts_->has_failed()) return end_in_failure();
-    monitor_.ended("stopped",
+    monitor_.ended(RunState::stopped,
                    fmt::format("Stopped {} at a checkpoint. Next: stint {} {}", name_,
                                histories_->are_kept() ? "resume" : "inspect", command_word(run_.root)));
     return ExitCode::stopped;
@@ -196,7 +196,7 @@ class ExecSession {
     contexts_->sync();
     monitor_.failure(fmt::format(
         "{}\nThe run is kept. Put that right and resume, or start over with: stint exec --fresh", what));
-    monitor_.ended("stopped", fmt::format("Stopped {}.", name_));
+    monitor_.ended(RunState::stopped, fmt::format("Stopped {}.", name_));
     return code;
   }
 
@@ -235,16 +235,17 @@ class ExecSession {
 
     const Counters counters = monitor_.counters();
     monitor_.ended(
-        ending.exit_code == 0 ? "done"
-        : ending.was_killed   ? "interrupted"
-                              : "failed",
+        ending.exit_code == 0 ? RunState::done
+        : ending.was_killed   ? RunState::interrupted
+                              : RunState::failed,
         fmt::format("{} {} after {}, with {}.", name_, ending_text(ending),
                     time_text(Seconds(counters.elapsed_s)), count_text(counters.restarts, "restart")));
     return static_cast<ExitCode>(ending.exit_code);
   }
 
   ExitCode end_in_failure() {
-    monitor_.ended("failed", fmt::format("The run of {} has failed. Do not trust its output.", name_));
+    monitor_.ended(RunState::failed,
+                   fmt::format("The run of {} has failed. Do not trust its output.", name_));
     return exec_failed;
   }
 

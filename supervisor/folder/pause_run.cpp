@@ -10,15 +10,15 @@ namespace stint {
 namespace {
 
 bool says_paused(const RunLayout& run) {
-  return try_read_sealed<Status>(run.status()).value_or(Status()).state == "paused";
+  return try_read_sealed<Status>(run.status()).value_or(Status()).state == RunState::paused;
 }
 
 }  // namespace
 
 void pause_run(const RunLayout& run) {
-  if (!is_locked(run.lock()) || read_status(run).state == "queued")
+  if (!is_locked(run.lock()) || read_status(run).state == RunState::queued)
     refuse("{} cannot be paused, because it is not running: it is {}.", to_text(run.root),
-           read_status(run).state);
+           to_text(read_status(run).state));
   // A supervisor clears old requests as it starts, so this one is made again until it has been heard.
   for (; is_locked(run.lock()); nap(5ms)) {
     if (!path_exists(run.pause_request())) {

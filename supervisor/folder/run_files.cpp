@@ -32,7 +32,7 @@ FileLock lock_run(const RunLayout& run) {
   // A supervisor that died has left its workers' ids in the status. Other processes may have those ids by
   // now. Its pause has ended too.
   if (auto status = try_read_sealed<Status>(run.status()); status && status->has_supervisor()) {
-    status->state = "interrupted";
+    status->state = RunState::interrupted;
     status->worker_pids.clear();
     write_sealed(run.status(), *status, Durability::unflushed);
   }

@@ -38,7 +38,7 @@ void read_checkpoints(const RunLayout& run, bool running, Status& status) {
 // Returns how long the rest would take at the last rate, or else at the rate of the run's whole life.
 std::optional<double> time_left_on_resuming(const Status& status) {
   const double progress = status.position.progress.value_or(0);
-  if (status.state == "done" || !status.position.progress) return std::nullopt;
+  if (status.state == RunState::done || !status.position.progress) return std::nullopt;
   if (status.rates.progress_per_s) return (1 - progress) / *status.rates.progress_per_s;
   return progress > 0 ? std::optional((1 - progress) / progress * status.counters.elapsed_s) : std::nullopt;
 }
@@ -49,11 +49,11 @@ Status program_status(const RunLayout& run, bool running, Status status) {
   status.is_of_program = true;
   status.job = program_name(program);
   if (running) {
-    if (!status.has_supervisor()) status.state = "running";
+    if (!status.has_supervisor()) status.state = RunState::running;
     return status;
   }
-  if (status.has_supervisor()) status.state = "interrupted";
-  if (status.state == "done") status.position.progress = 1;
+  if (status.has_supervisor()) status.state = RunState::interrupted;
+  if (status.state == RunState::done) status.position.progress = 1;
   if (program.exit_code.value_or(0) != 0)
     status.note = fmt::format("The program ended with exit code {}.", *program.exit_code);
   status.program_pid.reset();
@@ -77,10 +77,10 @@ Status read_status(const RunLayout& run) {
     status.position = {};
   }
 
-  const bool left_word = status.state == "stopped" || status.state == "failed";
-  if (running && !status.has_supervisor()) status.state = "running";
+  const bool left_word = status.state == RunState::stopped || status.state == RunState::failed;
+  if (running && !status.has_supervisor()) status.state = RunState::running;
   if (!running) {
-    status.state = run.is_done() ? "done" : left_word ? status.state : "interrupted";
+    status.state = run.is_done() ? RunState::done : left_word ? status.state : RunState::interrupted;
     status.worker_pids.clear();
     status.rates = {.time_left_s = time_left_on_resuming(status)};
   }

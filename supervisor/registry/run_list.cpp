@@ -17,7 +17,7 @@ Status status_or_fault(const RunLayout& run) {
   try {
     return read_status(run);
   } catch (const Error& error) {
-    return {.state = "unreadable", .note = error.what()};
+    return {.state = RunState::unreadable, .note = error.what()};
   }
 }
 

@@ -89,7 +89,7 @@ Json difference_json(const Difference& difference) {
 Json status_json(const Status& status) {
   Json json = to_json_value(status.counters);
   json.update(
-      {{"state", status.state},
+      {{"state", to_text(status.state)},
        {"job", status.job},
        {"device", status.device},
        {"progress", status.position.progress},

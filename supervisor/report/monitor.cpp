@@ -19,7 +19,7 @@ void Monitor::attach(const RunLayout& run, const std::string& name) {
   run_ = run;
   log_.emplace(run.events());
   inherited_ = try_read_sealed<Status>(run.status()).value_or(Status());
-  status_.state = "running";
+  status_.state = RunState::running;
   status_.job = name;
   status_.last_failure = inherited_.last_failure;
   status_.checkpoint_time = inherited_.checkpoint_time;
@@ -48,7 +48,7 @@ void Monitor::set_paused(bool paused) {
   if (paused == paused_since_.has_value()) return;
   if (paused_since_) earlier_pauses_ += since(*paused_since_);
   paused_since_ = paused ? std::optional(Clock::now()) : std::nullopt;
-  status_.state = paused ? "paused" : "running";
+  status_.state = paused ? RunState::paused : RunState::running;
   status_.rates = {};
   meter_ = {};
   if (paused) {
@@ -65,7 +65,7 @@ void Monitor::set_queued(bool queued) {
   const std::scoped_lock lock(mutex_);
   queued_ = queued;
   began_ = logged_line_ = Clock::now();
-  status_.state = queued ? "queued" : "running";
+  status_.state = queued ? RunState::queued : RunState::running;
   publish();
 }
 
@@ -188,15 +188,15 @@ void Monitor::checkpoint(const Checkpoint& checkpoint, std::uint64_t steps_done,
         .checkpoint = {{checkpoint.sequence, steps_done, snapshot.progress, snapshot.cursor, shard}}});
 }
 
-void Monitor::ended(const std::string& state, const std::string& message) {
+void Monitor::ended(RunState state, const std::string& message) {
   const std::scoped_lock lock(mutex_);
   status_.state = state;
-  if (state == "failed" && !beside_program_) status_.last_failure = message;
-  if (state == "failed") status_.failure_time = wall_time();
+  if (state == RunState::failed && !beside_program_) status_.last_failure = message;
+  if (state == RunState::failed) status_.failure_time = wall_time();
   workers_.clear();
   status_.program_pid.reset();
   console_.set_progress("");
-  emit({state, message});
+  emit({to_text(state), message});
   publish();
 }
 

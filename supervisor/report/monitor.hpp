@@ -59,8 +59,7 @@ class Monitor final : public RunEvents {
   void warning(const std::string& message);
   void failure(const std::string& message) override;
   void checkpoint(const Checkpoint& checkpoint, std::uint64_t steps_done, std::optional<std::uint64_t> shard);
-  // `state` is "stopped", "done" or "failed". For a program it may also be "interrupted".
-  void ended(const std::string& state, const std::string& message);
+  void ended(RunState state, const std::string& message);
 
  private:
   void emit(Event event, bool is_urgent = false);

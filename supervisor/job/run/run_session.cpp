@@ -78,7 +78,7 @@ ExitCode RunSession::run(const RunLayout& run, const Plan& plan, const std::func
   monitor.attach(run, plan.name);
   remember_run(run);
   if (!place_->wait_for_turn(settings_.chosen, monitor, [this] { dismiss_workers(false); })) {
-    monitor.ended("stopped", stopped_summary(run, plan));
+    monitor.ended(RunState::stopped, stopped_summary(run, plan));
     return ExitCode::stopped;
   }
   if (const auto warning = joined_source_warning(plan.program); !warning.empty()) monitor.notice(warning);
@@ -91,11 +91,11 @@ ExitCode RunSession::run(const RunLayout& run, const Plan& plan, const std::func
     if (stream_fault_ && stream_fault_->code() != ExitCode::stopped) throw Error(*stream_fault_);
   } catch (const std::exception& error) {
     dismiss_workers(false);
-    monitor.ended("failed", error.what());
+    monitor.ended(RunState::failed, error.what());
     throw;
   }
   if (stream_fault_) monitor.notice(stream_fault_->what());
-  monitor.ended(done ? "done" : "stopped",
+  monitor.ended(done ? RunState::done : RunState::stopped,
                 done ? done_summary(run, plan, monitor.counters()) : stopped_summary(run, plan));
   return done ? ExitCode::done : ExitCode::stopped;
 }
@@ -104,8 +104,9 @@ ExitCode RunSession::report_done(const RunLayout& run, const Plan& plan) {
   first_worker_->end();
   discard_old_results(run, plan);  // A kill may have left them behind.
   monitor.ended(
-      "done", (results_note(run, plan).empty() ? "This run is finished already. " : "") +
-                  done_summary(run, plan, try_read_sealed<Status>(run.status()).value_or(Status()).counters));
+      RunState::done,
+      (results_note(run, plan).empty() ? "This run is finished already. " : "") +
+          done_summary(run, plan, try_read_sealed<Status>(run.status()).value_or(Status()).counters));
   return ExitCode::done;
 }
 
