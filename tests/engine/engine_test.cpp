@@ -113,7 +113,7 @@ class WholeEngine : public testing::TestWithParam<std::tuple<bool, bool>> {
     WorkerThread& worker = workers.emplace_back();
     worker.gpu.vendor_id = std::get<1>(GetParam()) ? nvidia : 0;
     worker.gpu.kernels["mix"] = [this, &worker](const KernelCall& call) {
-      launched_items.fetch_add(call.items, std::memory_order_relaxed);
+      launched_items.fetch_add(call.items(), std::memory_order_relaxed);
       kernel(worker.gpu, call);
     };
     if (workers.size() == 1) prepare_first_worker(worker);
@@ -156,8 +156,8 @@ TEST_P(WholeEngine, NoticesASilentResetThatTheDeviceComesBackFrom) {
 
 TEST_P(WholeEngine, DiscardsACheckpointWhoseDownloadMeetsAReset) {
   prepare_first_worker = [this](WorkerThread& worker) {
-    worker.gpu.before_read = [this, &worker] {
-      if (commits > 0) worker.gpu.lose();
+    worker.gpu.before_command = [this, &worker](FakeGpu::Command command) {
+      if (command == FakeGpu::Command::download && commits > 0) worker.gpu.lose();
     };
   };
   expect_recovery_from("CL_");
@@ -192,8 +192,8 @@ TEST_P(WholeEngine, HaltsWithoutLosingWorkAndResumes) {
 TEST_P(WholeEngine, SlicesGoOnDuringADownloadOnlyIfItIsFromCopies) {
   std::atomic<std::uint64_t> items_during_download = 0;
   prepare_first_worker = [&](WorkerThread& worker) {
-    worker.gpu.before_read = [&] {
-      if (has_struck.exchange(true)) return;
+    worker.gpu.before_command = [&](FakeGpu::Command command) {
+      if (command != FakeGpu::Command::download || has_struck.exchange(true)) return;
       const auto launched = [this] { return launched_items.load(std::memory_order_relaxed); };
       const auto before = launched();
       if (options.from_copies) eventually([&] { return launched() >= before + 3 * mixed_items; });
@@ -266,7 +266,7 @@ TEST_P(WholeEngine, RecheckOutvotesALaunchThatWentWrongOnce) {
 }
 
 TEST_P(WholeEngine, RefusesAKernelThatWritesReadOnlyMemory) {
-  after_a_checkpoint([](FakeGpu&, const KernelCall& call) { ++call.buffer(1).at(call.offset); });
+  after_a_checkpoint([](FakeGpu&, const KernelCall& call) { ++call.buffer(1)[call.offset[0]]; });
   auto work = open_work(endless);
   EXPECT_THAT(error_of([&] { drive(work); }), HasSubstr("the addends changed"));
   work.expect_right_values();

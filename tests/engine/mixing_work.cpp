@@ -141,9 +141,9 @@ Slots opened_slots(const Path& path) {
 }  // namespace
 
 void mix_kernel(const KernelCall& call) {
-  auto& values = call.buffer(0);
-  for (std::size_t item = call.offset; item < call.offset + call.items; ++item)
-    values.at(item) = values.at(item) * 69069 + call.buffer(1).at(item) + call.value<cl_uint>(2) + 1;
+  const auto values = call.buffer(0);
+  for (std::size_t item = call.offset[0]; item < call.offset[0] + call.items(); ++item)
+    values[item] = values[item] * 69069 + call.buffer(1)[item] + call.value<cl_uint>(2) + 1;
 }
 
 Worker::MakeAttempt mixing_attempts(MixingOptions options) {

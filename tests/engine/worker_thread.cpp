@@ -9,7 +9,10 @@ class WorkerThread::SupervisorsEnd final : public WorkerChannel {
 
   void send(Order order) override {
     if (const auto* start = std::get_if<order::Start>(&order)) worker_.starts.push_back(*start);
-    if (const auto* lend = std::get_if<order::Lend>(&order)) worker_.lent_slots.push_back(lend->slot);
+    if (const auto* lend = std::get_if<order::Lend>(&order)) {
+      worker_.lent_slots.push_back(lend->slot);
+      worker_.lends.fetch_add(1, std::memory_order_relaxed);
+    }
     worker_.orders.put(std::move(order));
   }
   std::optional<Report> receive(Seconds timeout) override { return worker_.reports.take(timeout); }
@@ -28,20 +31,26 @@ class WorkerThread::SupervisorsEnd final : public WorkerChannel {
   WorkerThread& worker_;
 };
 
-std::unique_ptr<WorkerChannel> WorkerThread::start(Worker::MakeAttempt make_attempt) {
-  thread_ = std::thread([this, make_attempt = std::move(make_attempt)] {
-    gpu.attach_to_this_thread();
-    Worker worker(*this, make_attempt);
-    send(worker.serve());
-  });
+std::unique_ptr<WorkerChannel> WorkerThread::start(Worker::MakeAttempt make_attempt,
+                                                   Worker::WriteCatalogue write_catalogue) {
+  thread_ = std::thread(
+      [this, make_attempt = std::move(make_attempt), write_catalogue = std::move(write_catalogue)] {
+        gpu.attach_to_this_thread();
+        Worker worker(*this, make_attempt, write_catalogue);
+        send(worker.serve());
+      });
   return std::make_unique<SupervisorsEnd>(*this);
 }
 
 // A thread cannot be killed. Instead, every wait for the device or for an order fails from now on.
-void WorkerThread::kill() {
+void WorkerThread::crash() {
   killed_ = true;
   gpu.lose();
   orders.put(order::Halt{});
+}
+
+void WorkerThread::kill() {
+  crash();
   if (thread_.joinable()) thread_.join();
 }
 
