@@ -1,5 +1,5 @@
 stint_add_layers(stint_supervisor stint_shared
-  "folder arrays report registry device"
+  "folder arrays report registry device session"
   "job/table job/input job/source job/job_file job/binding job/folder job/steering job/results job/run"
   "exec/folder exec commands")
 # The readers in the lowest folders still call into job/ and exec/.

@@ -8,7 +8,7 @@
 #include "supervisor/exec/recorder.hpp"
 #include "supervisor/exec/run_program.hpp"
 #include "supervisor/exec/stored_run.hpp"
-#include "supervisor/job/run/checkpoint_writer.hpp"
+#include "supervisor/session/checkpoint_writer.hpp"
 
 namespace stint {
 

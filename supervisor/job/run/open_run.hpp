@@ -9,8 +9,8 @@
 #include "supervisor/job/folder/input_guard.hpp"
 #include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/input/stream_feed.hpp"
-#include "supervisor/job/run/checkpoint_writer.hpp"
 #include "supervisor/job/steering/change_follower.hpp"
+#include "supervisor/session/checkpoint_writer.hpp"
 
 namespace stint {
 

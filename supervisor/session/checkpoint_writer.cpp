@@ -1,4 +1,4 @@
-#include "supervisor/job/run/checkpoint_writer.hpp"
+#include "supervisor/session/checkpoint_writer.hpp"
 
 #include <utility>
 #include <vector>
