@@ -23,7 +23,13 @@ std::string_view request_text(std::uint16_t type) {
 
 }  // namespace
 
-void DifferenceWording::note_build(journal::Bytes command, std::string_view answer) {
+void DifferenceWording::note_answer(journal::Bytes command, const journal::HistoryEntry& entry) {
+  if (entry.sum.type != journal::BuildProgram::type || entry.kind != journal::HistoryEntry::Kind::done)
+    return;
+  std::string answer;
+  for (const auto& reply : entry.replies) {
+    if (reply.kind == journal::ReplyKind::answer) answer += journal::view_text(reply.bytes);
+  }
   auto& names = kernels_[journal::decode<journal::BuildProgram>(journal::view_text(command)).program];
   for (auto& kernel : journal::decode<journal::BuildResult>(answer).kernels)
     names.push_back(std::move(kernel.name));

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "shared/journal/command_sum.hpp"
+#include "shared/journal/history.hpp"
 #include "shared/journal/programs.hpp"
 
 namespace stint::client {
@@ -10,8 +11,8 @@ namespace stint::client {
 // Puts into words how a resumed program's command differs from its history.
 class DifferenceWording {
  public:
-  // Give it the answer to each build, so that it can name kernels.
-  void note_build(journal::Bytes command, std::string_view answer);
+  // It learns the kernels' names from the answers to builds.
+  void note_answer(journal::Bytes command, const journal::HistoryEntry& entry);
   void note_release(journal::ObjectId object) { kernels_.erase(object); }
 
   // Returns what the program does now, and on a second line the likely cause. `before` is empty where the

@@ -13,6 +13,9 @@ namespace stint::client {
 // likes, and a program that finds a binary in its cache does not ask for it again.
 class FollowedHistory {
  public:
+  // An object has 1 here if only the history has released it so far, and -1 if only the program has.
+  using Releases = std::map<journal::ObjectId, int>;
+
   FollowedHistory(const Path& context_folder, journal::ResumeTable::Row& row);
 
   [[nodiscard]] journal::ResumeTable::Row& row() const { return *row_; }
@@ -35,11 +38,12 @@ class FollowedHistory {
 
   // The program has released this object.
   void note_release(journal::ObjectId object) { count_release(object, -1); }
-  // An object has 1 here if only the history has released it so far, and -1 if only the program has.
-  [[nodiscard]] const std::map<journal::ObjectId, int>& releases() const { return releases_; }
+  [[nodiscard]] const Releases& releases() const { return releases_; }
 
   // Kernels' text that came with the commands that were skipped.
   std::string printed;
+  // Once the program has passed the checkpoint, the replay's kept commands from this one on come after it.
+  std::size_t first_kept = 0;
 
  private:
   void count_release(journal::ObjectId object, int change);
@@ -47,7 +51,7 @@ class FollowedHistory {
 
   journal::ResumeTable::Row* row_;
   journal::HistoryReader reader_;
-  std::map<journal::ObjectId, int> releases_;
+  Releases releases_;
   bool is_own_ = false;
 };
 

@@ -4,8 +4,14 @@
 #include <memory>
 
 #include "client/core/api.hpp"
+#include "shared/base/mutex.hpp"
 
 namespace stint::client {
+
+using stint::Lock;  // OpenCL's functions lie outside Stint's namespace, and use only this one.
+
+// One lock serves the table of valid handles and every object's references.
+Mutex& objects_mutex();
 
 // Anything that a program holds a handle to. Objects own each other through shared pointers, and the
 // program's references together count as one more. A handle is valid for as long as its object exists, and is
@@ -41,9 +47,8 @@ class Object {
   // A handle points here, where the ICD loader expects this pointer.
   const cl_icd_dispatch* dispatch_ = &dispatch_table();
   bool survives_fork_;
-  // The registry's lock guards these.
-  cl_uint references_ = 0;
-  std::shared_ptr<Object> program_share_;
+  cl_uint references_ STINT_GUARDED_BY(objects_mutex()) = 0;
+  std::shared_ptr<Object> program_share_ STINT_GUARDED_BY(objects_mutex());
 };
 
 template <typename HandleType, cl_int invalid_code>
@@ -105,7 +110,7 @@ class DestructorCallbacks {
   void call();
 
  private:
-  std::vector<std::function<void()>> callbacks_;
+  std::vector<std::function<void()>> callbacks_ STINT_GUARDED_BY(objects_mutex());
 };
 
 }  // namespace stint::client

@@ -46,7 +46,10 @@ Replay::Replay(const Path& meeting_folder, std::uint64_t devices)
 std::optional<Replay::Handover> Replay::answer(const Command& command, const Give& give) {
   const auto sum = summer_.sum(command.type, command.wishes, journal::view_bytes(command.body));
   if (command.type == journal::Release::type) {
-    note_release(command, sum.whole);
+    for (auto& history : followed_) history.note_release(sum.whole);
+    for (auto& history : passed_) history.note_release(sum.whole);
+    wording_.note_release(sum.whole);
+    if (has_kept_all_) keep(command);
     return std::nullopt;
   }
   if (command.type == journal::Stage::type) {
@@ -54,24 +57,16 @@ std::optional<Replay::Handover> Replay::answer(const Command& command, const Giv
     return std::nullopt;
   }
   compare(sum);
-  auto handover = must_choose() ? choose(command) : std::nullopt;
+  auto handover = must_choose() ? choose() : std::nullopt;
   if (!handover && !followed_.empty()) {
     give_next(command, give);
     return std::nullopt;
   }
-  if (!handover) handover = go_on_from_passed(command);
-  if (!handover) handover = start_over(command);
+  if (!handover) handover = go_on_from_passed();
+  if (!handover) handover = start_over();
   if (!handover) throw Difference{difference_text(sum, command)};
   table_.notes().has_gone_on = 1;
   return handover;
-}
-
-void Replay::note_release(const Command& command, journal::ObjectId object) {
-  for (auto& history : followed_) history.note_release(object);
-  for (auto& passed : passed_) passed.history.note_release(object);
-  wording_.note_release(object);
-  if (has_kept_all_) keep(command);
-  first_staged_ = kept_.size();
 }
 
 void Replay::keep(const Command& command) {
@@ -104,8 +99,9 @@ void Replay::compare(const journal::CommandSum& sum) {
       followed_, [&](FollowedHistory& history) { return is_like(history) && !is_surely_own(history); });
 
   mismatches_.clear();
-  std::size_t left = 0;
-  for (auto& history : followed_) {
+  for (auto next = followed_.begin(); next != followed_.end();) {
+    const auto place = next++;
+    auto& history = *place;
     const auto* entry = history.expected();
     const bool passes_as_like = is_like(history) && !is_in_doubt;
     if (passes_as_like) table_.notes().met_other_upload = 1;
@@ -114,13 +110,15 @@ void Replay::compare(const journal::CommandSum& sum) {
     if (!fits) {
       mismatches_.push_back({&history.row(), history.next_number(),
                              entry != nullptr ? std::optional(entry->sum) : std::nullopt, is_like(history)});
+      followed_.erase(place);
     } else if (history.is_at_end()) {
-      passed_.push_back({std::move(history), first_staged_});
-    } else if (auto& place = followed_[left++]; &place != &history) {
-      place = std::move(history);
+      // The parts of a build that have been staged belong to this command.
+      history.first_kept = kept_.size();
+      while (history.first_kept > 0 && kept_[history.first_kept - 1].type == journal::Stage::type)
+        --history.first_kept;
+      passed_.splice(passed_.end(), followed_, place);
     }
   }
-  followed_.erase(followed_.begin() + static_cast<std::ptrdiff_t>(left), followed_.end());
 }
 
 // Work that is done again might give other results, so there is no way back once the program has had any.
@@ -131,20 +129,19 @@ bool Replay::must_choose() {
          std::ranges::any_of(followed_.front().expected()->replies, is_result);
 }
 
-std::optional<Replay::Handover> Replay::choose(const Command& command) {
+std::optional<Replay::Handover> Replay::choose() {
   // A program with one thread makes its contexts in the same order each time, so the lowest number wins.
-  const auto comes_first = [&](const Passed& passed) {
-    return passed.history.row().stored.context < followed_.front().row().stored.context;
+  const auto comes_first = [&](const FollowedHistory& passed) {
+    return passed.row().stored.context < followed_.front().row().stored.context;
   };
   if (std::ranges::any_of(passed_, comes_first)) {
-    if (auto handover = go_on_from_passed(command)) return handover;
+    if (auto handover = go_on_from_passed()) return handover;
   }
-  for (; !followed_.empty(); followed_.erase(followed_.begin())) {
+  for (; !followed_.empty(); followed_.pop_front()) {
     const auto data = data_in(*followed_.front().expected());
-    const auto others = std::remove_if(followed_.begin() + 1, followed_.end(), [&](FollowedHistory& other) {
-      return !passed_.empty() || data_in(*other.expected()) != data;
+    followed_.remove_if([&](FollowedHistory& other) {
+      return &other != &followed_.front() && (!passed_.empty() || data_in(*other.expected()) != data);
     });
-    followed_.erase(others, followed_.end());
     if (followed_.size() == 1 && !followed_.front().try_take()) continue;
     passed_.clear();
     has_kept_all_ = false;
@@ -158,13 +155,7 @@ void Replay::give_next(const Command& command, const Give& give) {
   print_skipped(first);
   const auto& entry = *first.expected();
   give(entry);
-  if (command.type == journal::BuildProgram::type && entry.kind == journal::HistoryEntry::Kind::done) {
-    std::string answer;
-    for (const auto& reply : entry.replies) {
-      if (reply.kind == journal::ReplyKind::answer) answer += journal::view_text(reply.bytes);
-    }
-    wording_.note_build(journal::view_bytes(command.body), answer);
-  }
+  wording_.note_answer(journal::view_bytes(command.body), entry);
   for (auto& history : followed_) {
     history.printed.clear();
     history.advance();
@@ -177,40 +168,37 @@ void Replay::give_next(const Command& command, const Give& give) {
     kept_.clear();
     kept_bytes_ = 0;
   }
-  first_staged_ = kept_.size();
 }
 
 // The latest checkpoint that was passed leaves the least to do again.
-std::optional<Replay::Handover> Replay::go_on_from_passed(const Command& command) {
+std::optional<Replay::Handover> Replay::go_on_from_passed() {
   for (; !passed_.empty(); passed_.pop_back()) {
-    auto& [history, first_kept] = passed_.back();
+    auto& history = passed_.back();
     if (!history.try_take()) continue;
     print_skipped(history);
     history.row().has_gone_on = 1;
-    Handover handover{history.row().stored.context, history.row().stored.next};
-    for (auto& kept : std::span(kept_).subspan(first_kept)) {
+    Handover handover{history.row().stored.context, history.row().stored.next, {}, history.releases()};
+    for (auto& kept : std::span(kept_).subspan(history.first_kept)) {
       if (kept.type != journal::Release::type) handover.commands.push_back(std::move(kept));
     }
-    handover.commands.push_back(command);
-    for (const auto& [object, count] : history.releases()) {
-      if (count > 0) handover.released.insert(object);
-      if (count < 0) handover.to_release.push_back(object);
-    }
-    // A sub-buffer must go before its parent, which has a lower number.
-    std::ranges::reverse(handover.to_release);
     return handover;
   }
   return std::nullopt;
 }
 
-std::optional<Replay::Handover> Replay::start_over(const Command& command) {
+std::optional<Replay::Handover> Replay::start_over() {
   if (!has_kept_all_) return std::nullopt;
   Handover handover;
   for (auto& row : table_.rows()) {
     if (!handover.context && row.stored.state == StoredState::lost && row.taken.exchange(1) == 0)
       handover.context = row.stored.context;
   }
-  for (const auto began = Clock::now(); !handover.context && !may_be_new_ && !others_explain_mismatches();) {
+  // A history that another context has followed further was never this one's.
+  const auto is_explained = [](const Mismatch& mismatch) {
+    return mismatch.is_excused || mismatch.row->taken != 0 || mismatch.row->matched >= mismatch.command;
+  };
+  const auto began = Clock::now();
+  while (!handover.context && !may_be_new_ && !std::ranges::all_of(mismatches_, is_explained)) {
     if (since(began) > wait_for_owners) return std::nullopt;
     std::this_thread::sleep_for(10ms);
   }
@@ -219,15 +207,7 @@ std::optional<Replay::Handover> Replay::start_over(const Command& command) {
     if (mismatch.is_excused) mismatch.row->is_given_up = 1;
   }
   handover.commands = std::move(kept_);
-  handover.commands.push_back(command);
   return handover;
-}
-
-// A history that another context has followed further was never this one's.
-bool Replay::others_explain_mismatches() const {
-  return std::ranges::all_of(mismatches_, [](const Mismatch& mismatch) {
-    return mismatch.is_excused || mismatch.row->taken != 0 || mismatch.row->matched >= mismatch.command;
-  });
 }
 
 std::string Replay::difference_text(const journal::CommandSum& sum, const Command& command) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <set>
+#include <list>
 
 #include "client/core/difference.hpp"
 #include "client/core/followed_history.hpp"
@@ -25,9 +25,8 @@ class Replay {
   struct Handover {
     std::optional<std::uint32_t> context;  // A context that the run has not had before has no number yet.
     journal::CommandNumber first = 1;
-    std::vector<Command> commands;  // The last is the one that the history could not answer.
-    std::vector<journal::ObjectId> to_release;
-    std::set<journal::ObjectId> released;  // The checkpoint lacks these, and the program still has them.
+    std::vector<Command> commands;  // These come before the one that the history could not answer.
+    FollowedHistory::Releases releases;
   };
   // The program is not the one that made the history.
   struct Difference {
@@ -46,10 +45,6 @@ class Replay {
   void close();
 
  private:
-  struct Passed {
-    FollowedHistory history;
-    std::size_t first_kept = 0;  // The commands after its checkpoint start here.
-  };
   struct Mismatch {
     journal::ResumeTable::Row* row = nullptr;
     journal::CommandNumber command = 1;
@@ -57,15 +52,13 @@ class Replay {
     bool is_excused = false;  // With --inexact, this difference is no reason to refuse.
   };
 
-  void note_release(const Command& command, journal::ObjectId object);
   void keep(const Command& command);
   void compare(const journal::CommandSum& sum);
   [[nodiscard]] bool must_choose();
-  std::optional<Handover> choose(const Command& command);
+  std::optional<Handover> choose();
   void give_next(const Command& command, const Give& give);
-  std::optional<Handover> go_on_from_passed(const Command& command);
-  std::optional<Handover> start_over(const Command& command);
-  [[nodiscard]] bool others_explain_mismatches() const;
+  std::optional<Handover> go_on_from_passed();
+  std::optional<Handover> start_over();
   [[nodiscard]] std::string difference_text(const journal::CommandSum& sum, const Command& command) const;
 
   journal::ResumeTable table_;
@@ -75,14 +68,13 @@ class Replay {
   DifferenceWording wording_;
 
   // These two are in the order of the contexts' numbers, and of their checkpoints.
-  std::vector<FollowedHistory> followed_;
-  std::vector<Passed> passed_;
+  std::list<FollowedHistory> followed_;
+  std::list<FollowedHistory> passed_;
   std::vector<Mismatch> mismatches_;  // These are the histories that were the last to be given up.
 
   bool has_kept_all_ = true;
   std::vector<Command> kept_;
   std::uint64_t kept_bytes_ = 0;
-  std::size_t first_staged_ = 0;  // The parts of the next build start here in `kept_`.
 };
 
 }  // namespace stint::client

@@ -84,13 +84,12 @@ cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context context, const cl_mem
     if ((flags & CL_MEM_USE_HOST_PTR) != 0) self->host_pointer = static_cast<std::byte*>(host_ptr);
 
     auto& connection = self->context->connection;
-    const auto turn = connection.take_turn();
-    const auto id = connection.new_object(turn);
-    connection.send(turn, stint::journal::CreateBuffer{id, self->kernel_access(), size, host_ptr != nullptr},
-                    {}, size >= judged_buffer_bytes);
+    const Lock turn(connection.turn);
+    const auto id = connection.new_object();
+    connection.send(stint::journal::CreateBuffer{id, self->kernel_access(), size, host_ptr != nullptr}, {},
+                    size >= judged_buffer_bytes);
     self->id = id;
-    if (host_ptr != nullptr)
-      send_write({connection, turn}, run_of(self, 0, size), host_bytes(host_ptr, size));
+    if (host_ptr != nullptr) send_write({connection}, run_of(self, 0, size), host_bytes(host_ptr, size));
     return hand_out(self);
   });
 }
@@ -125,10 +124,10 @@ cl_mem CL_API_CALL clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
     if (parent->host_pointer != nullptr) self->host_pointer = parent->host_pointer + region.origin;
 
     auto& connection = self->context->connection;
-    const auto turn = connection.take_turn();
-    self->id = connection.new_object(turn);
-    connection.send(turn, stint::journal::CreateSubBuffer{self->id, parent->id, self->kernel_access(),
-                                                          region.origin, region.size});
+    const Lock turn(connection.turn);
+    self->id = connection.new_object();
+    connection.send(stint::journal::CreateSubBuffer{self->id, parent->id, self->kernel_access(),
+                                                    region.origin, region.size});
     return hand_out(self);
   });
 }

@@ -56,7 +56,7 @@ std::uint32_t Context::index_of(cl_device_id device) const {
 
 void Context::add_callback(EventCallback callback) {
   {
-    const std::lock_guard lock(callbacks_mutex_);
+    const Lock lock(callbacks_mutex_);
     callbacks_.push_back(std::move(callback));
   }
   connection.wake();
@@ -64,23 +64,22 @@ void Context::add_callback(EventCallback callback) {
 }
 
 void Context::await_printing() {
-  auto turn = connection.take_turn();
-  const auto last = connection.last_sent();
+  Lock turn(connection.turn);
+  const auto last = connection.transport().last_sent();
   turn.unlock();
   {
-    const std::lock_guard lock(callbacks_mutex_);
+    const Lock lock(callbacks_mutex_);
     last_printing_ = std::max(last_printing_, last);
   }
   serve_in_background();
 }
 
-// This needs the lock.
 bool Context::has_replies_to_take() const {
-  return (connection.expects_much() || connection.is_under_way(last_printing_)) && !connection.has_failed();
+  return connection.transport().needs_receiving(last_printing_) && !connection.has_failed();
 }
 
 void Context::serve_in_background() {
-  const std::lock_guard lock(callbacks_mutex_);
+  const Lock lock(callbacks_mutex_);
   if (is_served_ || (callbacks_.empty() && !has_replies_to_take())) return;
   std::thread([self = shared_from_this()] { self->serve(); }).detach();
   is_served_ = true;
@@ -88,8 +87,8 @@ void Context::serve_in_background() {
 
 // Returns whether there is anything to do or to wait for.
 bool Context::take_due_callbacks(std::list<EventCallback>& due) {
-  const std::lock_guard lock(callbacks_mutex_);
-  const auto finished = connection.receive();
+  const Lock lock(callbacks_mutex_);
+  const auto finished = connection.transport().receive();
   for (auto next = callbacks_.begin(); next != callbacks_.end();) {
     const auto callback = next++;
     if (callback->event->status_at(finished) <= callback->status) due.splice(due.end(), callbacks_, callback);

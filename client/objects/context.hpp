@@ -4,6 +4,7 @@
 
 #include "client/core/connection.hpp"
 #include "client/core/device.hpp"
+#include "shared/base/mutex.hpp"
 
 namespace stint::client {
 
@@ -45,18 +46,18 @@ class Context final : public ObjectOf<cl_context, CL_INVALID_CONTEXT>,
   const std::vector<cl_context_properties> properties;
   Connection connection;
   DestructorCallbacks destructor_callbacks;
-  // The commands that wait for a user event, in the order of their calls. The connection's turn guards them.
-  std::list<std::shared_ptr<HeldCommand>> held;
+  // The commands that wait for a user event, in the order of their calls.
+  std::list<std::shared_ptr<HeldCommand>> held STINT_GUARDED_BY(connection.turn);
 
  private:
   void serve();
-  [[nodiscard]] bool has_replies_to_take() const;
+  [[nodiscard]] bool has_replies_to_take() const STINT_REQUIRES(callbacks_mutex_);
   bool take_due_callbacks(std::list<EventCallback>& due);
 
-  std::mutex callbacks_mutex_;
-  std::list<EventCallback> callbacks_;
-  CommandNumber last_printing_ = 0;
-  bool is_served_ = false;
+  Mutex callbacks_mutex_;
+  std::list<EventCallback> callbacks_ STINT_GUARDED_BY(callbacks_mutex_);
+  CommandNumber last_printing_ STINT_GUARDED_BY(callbacks_mutex_) = 0;
+  bool is_served_ STINT_GUARDED_BY(callbacks_mutex_) = false;
 };
 
 }  // namespace stint::client

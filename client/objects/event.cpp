@@ -18,7 +18,7 @@ cl_int Event::status_at(CommandNumber finished) const {
   if (last <= finished) return CL_COMPLETE;
   if (context->connection.has_failed()) return CL_OUT_OF_RESOURCES;
   if (last == undecided) return queue ? CL_QUEUED : CL_SUBMITTED;
-  context->connection.hurry(last);
+  context->connection.transport().hurry(last);
   return CL_SUBMITTED;
 }
 

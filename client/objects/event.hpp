@@ -21,7 +21,7 @@ class Event final : public ObjectOf<cl_event, CL_INVALID_EVENT> {
   [[nodiscard]] bool is_decided() const { return has_failed() || last_ != undecided; }
   [[nodiscard]] bool has_failed() const { return error_ != 0; }
   // Both also tell the worker that the program wants to know.
-  [[nodiscard]] cl_int status() const { return status_at(context->connection.receive()); }
+  [[nodiscard]] cl_int status() const { return status_at(context->connection.transport().receive()); }
   [[nodiscard]] cl_int status_at(CommandNumber finished) const;
   // Returns CL_COMPLETE or an error.
   cl_int wait() const;

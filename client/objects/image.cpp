@@ -184,15 +184,14 @@ cl_mem CL_API_CALL clCreateImageWithProperties(cl_context context, const cl_mem_
 
     // Only the driver knows which formats it has, so every image waits for its verdict.
     auto& connection = owner->connection;
-    const auto turn = connection.take_turn();
-    const auto id = connection.new_object(turn);
-    connection.send(turn,
-                    stint::journal::CreateImage{id, buffer ? buffer->id : 0, self->kernel_access(),
+    const Lock turn(connection.turn);
+    const auto id = connection.new_object();
+    connection.send(stint::journal::CreateImage{id, buffer ? buffer->id : 0, self->kernel_access(),
                                                 self->type, shape.format.image_channel_order,
                                                 shape.format.image_channel_data_type, shape.size},
                     {}, true);
     self->id = id;
-    if (host_ptr != nullptr) send_write({connection, turn}, {self, {.memory = id}, shape.size}, given);
+    if (host_ptr != nullptr) send_write({connection}, {self, {.memory = id}, shape.size}, given);
     return hand_out(self);
   });
 }
@@ -236,8 +235,7 @@ cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags f
     require(image_type >= CL_MEM_OBJECT_IMAGE2D && image_type <= CL_MEM_OBJECT_IMAGE1D_BUFFER &&
                 (num_entries > 0 || image_formats == nullptr),
             CL_INVALID_VALUE);
-    const auto answer = self->connection.ask(self->connection.take_turn(),
-                                             stint::journal::ListImageFormats{flags, image_type});
+    const auto answer = self->connection.ask(stint::journal::ListImageFormats{flags, image_type});
     std::vector<cl_image_format> formats(answer.size() / sizeof(cl_image_format));
     answer.copy(reinterpret_cast<char*>(formats.data()), formats.size() * sizeof(cl_image_format));
     std::erase_if(

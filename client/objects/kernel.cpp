@@ -57,7 +57,7 @@ void check_image_argument(const Parameter& parameter, const Memory& image) {
 }
 
 std::shared_ptr<Kernel> new_kernel(const std::shared_ptr<Program>& program, std::string_view name) {
-  const std::lock_guard lock(program->mutex);
+  const Lock lock(program->mutex);
   return std::make_shared<Kernel>(program, name);
 }
 
@@ -144,7 +144,7 @@ cl_int CL_API_CALL clCreateKernelsInProgram(cl_program program, cl_uint num_kern
   return status_of([&] {
     const auto owner = get<Program>(program);
     std::vector<std::shared_ptr<Kernel>> made;
-    const std::lock_guard lock(owner->mutex);
+    const Lock lock(owner->mutex);
     const auto& descriptions = owner->kernels();
     if (kernels != nullptr) {
       require(num_kernels >= descriptions.size(), CL_INVALID_VALUE);
@@ -197,10 +197,10 @@ cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id devic
                                             void* param_value, size_t* param_value_size_ret) {
   return status_of([&] {
     const auto self = get<Kernel>(kernel);
-    const auto& targets = self->program->on_devices;
-    require(device != nullptr || targets.size() == 1, CL_INVALID_DEVICE);
+    const auto& devices = self->program->devices;
+    require(device != nullptr || devices.size() == 1, CL_INVALID_DEVICE);
     const auto& description =
-        self->on(device == nullptr ? targets[0].device : self->program->on(device).device).description();
+        self->on(devices[device == nullptr ? 0 : self->program->index_of(device)]).description();
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
       case CL_KERNEL_WORK_GROUP_SIZE: return info.value<size_t>(description.most_group_items);

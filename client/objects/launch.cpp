@@ -93,6 +93,7 @@ void enqueue_launch(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_u
 
   queue->enqueue(call, [command = std::move(launch), built = target.built,
                         kept = std::move(objects)](const Sender& sender) {
+    built->context->connection.turn.assume_held();
     auto& accepted = built->accepted_launches;
     auto kind = kind_of_launch(command);
     const bool is_new = !accepted.contains(kind);

@@ -46,7 +46,7 @@ std::shared_ptr<std::byte> Memory::host_copy() {
     const auto whole = parent->host_copy();
     return {whole, whole.get() + offset};
   }
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!own_copy_) {
     // Zeros keep what the program leaves unwritten the same in every run.
     const std::shared_ptr<void> block(std::calloc(bytes + page_bytes, 1), std::free);
@@ -58,12 +58,12 @@ std::shared_ptr<std::byte> Memory::host_copy() {
 }
 
 void Memory::add_map(const Mapped& mapped) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   maps_.push_back(mapped);
 }
 
 std::optional<Memory::Mapped> Memory::take_map(const void* pointer) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = std::find_if(maps_.rbegin(), maps_.rend(),
                                   [&](const Mapped& map) { return map.host.start == pointer; });
   if (found == maps_.rend()) return std::nullopt;
@@ -73,7 +73,7 @@ std::optional<Memory::Mapped> Memory::take_map(const void* pointer) {
 }
 
 cl_uint Memory::map_count() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return static_cast<cl_uint>(maps_.size());
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "client/objects/queue.hpp"
+#include "shared/base/mutex.hpp"
 
 namespace stint::client {
 
@@ -55,9 +56,9 @@ class Memory final : public ObjectOf<cl_mem, CL_INVALID_MEM_OBJECT> {
   DestructorCallbacks destructor_callbacks;
 
  private:
-  std::mutex mutex_;
-  std::shared_ptr<std::byte> own_copy_;
-  std::vector<Mapped> maps_;
+  Mutex mutex_;
+  std::shared_ptr<std::byte> own_copy_ STINT_GUARDED_BY(mutex_);
+  std::vector<Mapped> maps_ STINT_GUARDED_BY(mutex_);
 };
 
 void check_memory_flags(cl_mem_flags flags);

@@ -25,7 +25,8 @@ Recipe new_recipe(Recipe::Step step, const char* options) {
 }
 
 // Stint's own container is only checked here. The worker first sees it when it is built or linked.
-cl_int take_binary(Program& program, Program::OnDevice& target, std::string_view binary) {
+cl_int take_binary(Program& program, Program::OnDevice& target, std::string_view binary)
+    STINT_REQUIRES(program.mutex) {
   target.binary = binary;
   if (journal::is_container(binary)) {
     target.given = journal::from_container(binary);
@@ -38,7 +39,8 @@ cl_int take_binary(Program& program, Program::OnDevice& target, std::string_view
   return status;
 }
 
-cl_int build_from_binary(Program& program, Program::OnDevice& target, const char* options) {
+cl_int build_from_binary(Program& program, Program::OnDevice& target, const char* options)
+    STINT_REQUIRES(program.mutex) {
   if (target.given->step == Recipe::Step::load_foreign) {
     auto recipe = new_recipe(Recipe::Step::build_foreign, options);
     recipe.binary = target.given->binary;
@@ -55,7 +57,7 @@ cl_int build_from_binary(Program& program, Program::OnDevice& target, const char
 
 // Null where the program has neither a compiled object nor a library for this device.
 std::shared_ptr<BuiltProgram> object_to_link(Program& program, std::uint32_t device) {
-  const std::lock_guard lock(program.mutex);
+  const Lock lock(program.mutex);
   const auto target = std::ranges::find(program.on_devices, device, &Program::OnDevice::device);
   if (target == program.on_devices.end() || (target->type != CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT &&
                                              target->type != CL_PROGRAM_BINARY_TYPE_LIBRARY)) {
@@ -66,34 +68,42 @@ std::shared_ptr<BuiltProgram> object_to_link(Program& program, std::uint32_t dev
 }
 
 // What clBuildProgram and clCompileProgram share. Both wait, and call the callback before they return.
-template <typename Step>
-void build_on_devices(Program& program, cl_uint count, const cl_device_id* devices, BuildCallback callback,
-                      void* user_data, const Step& step) {
+void build_on_devices(Program& program, Recipe::Step step, const char* options,
+                      const decltype(Recipe::headers)& headers, cl_uint count, const cl_device_id* devices,
+                      BuildCallback callback, void* user_data) {
   require(callback != nullptr || user_data == nullptr, CL_INVALID_VALUE);
+  require((count == 0) == (devices == nullptr), CL_INVALID_VALUE);
+  std::vector<std::size_t> places(count == 0 ? program.devices.size() : count);
+  for (std::size_t i = 0; i < places.size(); ++i) places[i] = count == 0 ? i : program.index_of(devices[i]);
+  const auto from_source = [&] {
+    require(program.source.has_value(), CL_INVALID_OPERATION);
+    auto recipe = new_recipe(step, options);
+    recipe.source = *program.source;
+    recipe.headers = headers;
+    return recipe;
+  };
+  Lock lock(program.mutex);
+  require(program.kernel_count == 0, CL_INVALID_OPERATION);
   cl_int first_failure = CL_SUCCESS;
-  {
-    const std::lock_guard lock(program.mutex);
-    const auto targets = program.on(count, devices);
-    require(program.kernel_count == 0, CL_INVALID_OPERATION);
-    for (auto* target : targets) {
-      const cl_int status = step(*target);
-      if (first_failure == CL_SUCCESS) first_failure = status;
-    }
+  for (const auto place : places) {
+    auto& target = program.on_devices[place];
+    const cl_int status =
+        target.given ? build_from_binary(program, target, options) : program.make(target, from_source());
+    if (first_failure == CL_SUCCESS) first_failure = status;
   }
+  lock.unlock();
   if (callback != nullptr) callback(program.handle(), user_data);
   require(first_failure == CL_SUCCESS, first_failure);
 }
 
 const std::string& binary_of(Program& program, Program::OnDevice& target) {
-  auto& connection = program.context->connection;
-  if (target.binary.empty() && target.built) {
-    target.binary = connection.ask(connection.take_turn(), journal::ExportProgram{target.built->id});
-  }
+  if (target.binary.empty() && target.built)
+    target.binary = program.context->connection.ask(journal::ExportProgram{target.built->id});
   return target.binary;
 }
 
 // Unlike any other query, this one is given an array of pointers to write through.
-void give_binaries(Program& program, const Info& info) {
+void give_binaries(Program& program, const Info& info) STINT_REQUIRES(program.mutex) {
   const auto size = program.on_devices.size() * sizeof(char*);
   if (info.size_out != nullptr) *info.size_out = size;
   if (info.to == nullptr) return;
@@ -114,22 +124,15 @@ std::vector<T> each_of(Range& range, const Projection& projection) {
 }  // namespace
 
 Program::Program(std::shared_ptr<Context> its_context, std::optional<std::string> its_source,
-                 const std::vector<std::uint32_t>& devices)
-    : context(std::move(its_context)), source(std::move(its_source)) {
+                 std::vector<std::uint32_t> its_devices)
+    : context(std::move(its_context)), source(std::move(its_source)), devices(std::move(its_devices)) {
   for (const auto device : devices) on_devices.push_back({.device = device});
 }
 
-Program::OnDevice& Program::on(cl_device_id device) {
-  const auto found = std::ranges::find(on_devices, context->index_of(device), &OnDevice::device);
-  require(found != on_devices.end(), CL_INVALID_DEVICE);
-  return *found;
-}
-
-std::vector<Program::OnDevice*> Program::on(cl_uint count, const cl_device_id* devices) {
-  require((count == 0) == (devices == nullptr), CL_INVALID_VALUE);
-  if (count == 0) return each_of<OnDevice*>(on_devices, [](OnDevice& target) { return &target; });
-  const std::span named(devices, count);
-  return each_of<OnDevice*>(named, [&](cl_device_id device) { return &on(device); });
+std::size_t Program::index_of(cl_device_id device) const {
+  const auto found = std::ranges::find(devices, context->index_of(device));
+  require(found != devices.end(), CL_INVALID_DEVICE);
+  return static_cast<std::size_t>(found - devices.begin());
 }
 
 const std::vector<journal::KernelDescription>& Program::kernels() const {
@@ -143,15 +146,17 @@ cl_int Program::make(OnDevice& target, const Recipe& recipe, const std::vector<O
   auto summed = recipe;
   if (!recipe.is_settled) summed.included_sum = sum_included_files(recipe);
   const auto encoded = journal::encode(summed);
-  auto turn = connection.take_turn();
+  const auto answer = std::make_shared<std::string>();
+  Lock turn(connection.turn);
   for (std::size_t at = 0; at < encoded.size(); at += journal::piece_bytes) {
-    connection.send(
-        turn, journal::Stage{journal::view_bytes(std::string_view(encoded).substr(at, journal::piece_bytes)),
-                             at > 0});
+    const auto piece = std::string_view(encoded).substr(at, journal::piece_bytes);
+    connection.send(journal::Stage{journal::view_bytes(piece), at > 0});
   }
-  const auto id = connection.new_object(turn);
-  const auto result = journal::decode<journal::BuildResult>(
-      connection.ask(std::move(turn), journal::BuildProgram{id, target.device, inputs}));
+  const auto id = connection.new_object();
+  const auto number = connection.send(journal::BuildProgram{id, target.device, inputs}, {.answer = answer});
+  turn.unlock();
+  connection.wait_for(number);
+  const auto result = journal::decode<journal::BuildResult>(*answer);
 
   const bool succeeded = result.status == CL_SUCCESS;
   target.status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
@@ -193,6 +198,7 @@ cl_program CL_API_CALL clCreateProgramWithBinary(cl_context context, cl_uint num
     require(num_devices > 0 && lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE);
     const auto self =
         std::make_shared<Program>(owner, std::nullopt, device_indices(*owner, num_devices, device_list));
+    const Lock lock(self->mutex);
     cl_int first_failure = CL_SUCCESS;
     for (cl_uint i = 0; i < num_devices; ++i) {
       const cl_int status = lengths[i] == 0 || binaries[i] == nullptr
@@ -214,14 +220,8 @@ cl_int CL_API_CALL clReleaseProgram(cl_program program) { return release<Program
 cl_int CL_API_CALL clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list,
                                   const char* options, BuildCallback pfn_notify, void* user_data) {
   return status_of([&] {
-    const auto self = get<Program>(program);
-    build_on_devices(*self, num_devices, device_list, pfn_notify, user_data, [&](Program::OnDevice& target) {
-      if (target.given) return build_from_binary(*self, target, options);
-      require(self->source.has_value(), CL_INVALID_OPERATION);
-      auto recipe = new_recipe(Recipe::Step::build, options);
-      recipe.source = *self->source;
-      return self->make(target, recipe);
-    });
+    build_on_devices(*get<Program>(program), Recipe::Step::build, options, {}, num_devices, device_list,
+                     pfn_notify, user_data);
   });
 }
 
@@ -235,16 +235,15 @@ cl_int CL_API_CALL clCompileProgram(cl_program program, cl_uint num_devices, con
                 (num_input_headers == 0) == (header_include_names == nullptr),
             CL_INVALID_VALUE);
     require(self->source.has_value(), CL_INVALID_OPERATION);
-    auto recipe = new_recipe(Recipe::Step::compile, options);
-    recipe.source = *self->source;
+    decltype(Recipe::headers) headers;
     for (cl_uint i = 0; i < num_input_headers; ++i) {
       const auto header = get<Program>(input_headers[i]);
       require(header_include_names[i] != nullptr, CL_INVALID_VALUE);
       require(header->source.has_value(), CL_INVALID_OPERATION);
-      recipe.headers.push_back({header_include_names[i], *header->source});
+      headers.push_back({header_include_names[i], *header->source});
     }
-    build_on_devices(*self, num_devices, device_list, pfn_notify, user_data,
-                     [&](Program::OnDevice& target) { return self->make(target, recipe); });
+    build_on_devices(*self, Recipe::Step::compile, options, headers, num_devices, device_list, pfn_notify,
+                     user_data);
   });
 }
 
@@ -261,6 +260,7 @@ cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_devices, co
             CL_INVALID_VALUE);
     const auto self =
         std::make_shared<Program>(owner, std::nullopt, device_indices(*owner, num_devices, device_list));
+    Lock lock(self->mutex);
     bool failed = false;
     for (auto& target : self->on_devices) {
       std::vector<std::shared_ptr<BuiltProgram>> objects;
@@ -280,6 +280,7 @@ cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_devices, co
     require(std::ranges::any_of(self->on_devices,
                                 [](const auto& target) { return target.status != CL_BUILD_NONE; }),
             CL_INVALID_OPERATION);
+    lock.unlock();
     linked = hand_out(self);
     if (pfn_notify != nullptr) pfn_notify(linked, user_data);
     require(!failed, CL_LINK_PROGRAM_FAILURE);
@@ -293,7 +294,7 @@ cl_int CL_API_CALL clGetProgramInfo(cl_program program, cl_program_info param_na
   return status_of([&] {
     const auto self = get<Program>(program);
     const Info info{param_value_size, param_value, param_value_size_ret};
-    const std::lock_guard lock(self->mutex);
+    const Lock lock(self->mutex);
     auto& targets = self->on_devices;
     switch (param_name) {
       case CL_PROGRAM_REFERENCE_COUNT: return info.value<cl_uint>(self->references());
@@ -326,8 +327,8 @@ cl_int CL_API_CALL clGetProgramBuildInfo(cl_program program, cl_device_id device
   return status_of([&] {
     const auto self = get<Program>(program);
     const Info info{param_value_size, param_value, param_value_size_ret};
-    const std::lock_guard lock(self->mutex);
-    const auto& target = self->on(device);
+    const Lock lock(self->mutex);
+    const auto& target = self->on_devices[self->index_of(device)];
     switch (param_name) {
       case CL_PROGRAM_BUILD_STATUS: return info.value<cl_build_status>(target.status);
       case CL_PROGRAM_BUILD_OPTIONS: return info.text(target.options);

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "client/objects/context.hpp"
+#include "shared/base/mutex.hpp"
 #include "shared/journal/programs.hpp"
 
 namespace stint::client {
@@ -11,19 +12,17 @@ namespace stint::client {
 // A program as the worker has it, for one device. Building again makes another.
 class BuiltProgram {
  public:
-  BuiltProgram(std::shared_ptr<Context> context, ObjectId its_id, journal::BuildResult its_result)
-      : id(its_id), result(std::move(its_result)), context_(std::move(context)) {}
+  BuiltProgram(std::shared_ptr<Context> its_context, ObjectId its_id, journal::BuildResult its_result)
+      : context(std::move(its_context)), id(its_id), result(std::move(its_result)) {}
   BuiltProgram(const BuiltProgram&) = delete;
   BuiltProgram& operator=(const BuiltProgram&) = delete;
-  ~BuiltProgram() { context_->connection.release(id); }
+  ~BuiltProgram() { context->connection.release(id); }
 
+  const std::shared_ptr<Context> context;
   const ObjectId id;
   const journal::BuildResult result;
-  // The kinds of launch that the driver has accepted. The connection's turn guards them.
-  std::unordered_set<std::string> accepted_launches;
-
- private:
-  std::shared_ptr<Context> context_;
+  // The kinds of launch that the driver has accepted.
+  std::unordered_set<std::string> accepted_launches STINT_GUARDED_BY(context->connection.turn);
 };
 
 class Program final : public ObjectOf<cl_program, CL_INVALID_PROGRAM> {
@@ -44,22 +43,23 @@ class Program final : public ObjectOf<cl_program, CL_INVALID_PROGRAM> {
   };
 
   Program(std::shared_ptr<Context> its_context, std::optional<std::string> its_source,
-          const std::vector<std::uint32_t>& devices);
+          std::vector<std::uint32_t> its_devices);
 
-  // These need the lock. An empty list stands for all of the program's devices.
-  OnDevice& on(cl_device_id device);
-  std::vector<OnDevice*> on(cl_uint count, const cl_device_id* devices);
+  // Returns the device's place in `devices` and `on_devices`, and fails if it has none.
+  [[nodiscard]] std::size_t index_of(cl_device_id device) const;
   // Fails where no device has an executable.
-  [[nodiscard]] const std::vector<journal::KernelDescription>& kernels() const;
+  [[nodiscard]] const std::vector<journal::KernelDescription>& kernels() const STINT_REQUIRES(mutex);
   // Has the worker follow a recipe, notes the outcome, and returns the driver's status.
-  cl_int make(OnDevice& target, const journal::Recipe& recipe, const std::vector<ObjectId>& inputs = {});
+  cl_int make(OnDevice& target, const journal::Recipe& recipe, const std::vector<ObjectId>& inputs = {})
+      STINT_REQUIRES(mutex);
 
   const std::shared_ptr<Context> context;
   const std::optional<std::string> source;
+  const std::vector<std::uint32_t> devices;  // counted within the context
   std::atomic<int> kernel_count = 0;
 
-  std::mutex mutex;  // taken before the connection's turn
-  std::vector<OnDevice> on_devices;
+  Mutex mutex;  // taken before the connection's turn
+  std::vector<OnDevice> on_devices STINT_GUARDED_BY(mutex);
 };
 
 }  // namespace stint::client

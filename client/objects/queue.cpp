@@ -69,17 +69,16 @@ Queue::Events Queue::held_before(const Call& call) const {
   return events;
 }
 
-void Queue::send(const Connection::Turn& turn, const Work& work, const Events& waits, Event* event) {
-  auto& connection = context->connection;
+void Queue::send(Connection& connection, const Work& work, const Events& waits, Event* event) {
   if (std::ranges::any_of(waits, &Event::has_failed)) {
     if (event != nullptr) event->fail_with(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     return;
   }
-  const Sender sender{connection, turn, event != nullptr ? event->timing : nullptr};
-  const auto before = connection.last_sent();
+  const Sender sender{connection, event != nullptr ? event->timing : nullptr};
+  const auto before = connection.transport().last_sent();
   work(sender);
-  if (sender.timing && connection.last_sent() == before) sender.send(journal::Marker{});
-  last_ = connection.last_sent();
+  if (sender.timing && connection.transport().last_sent() == before) sender.send(journal::Marker{});
+  last_ = connection.transport().last_sent();
   if (event != nullptr) event->complete_with(last_);
 }
 
@@ -89,10 +88,10 @@ void Queue::enqueue(const Call& call, Work work) {
   require(!connection.has_failed(), CL_OUT_OF_RESOURCES);
   bool blocks = call.blocking == Blocking::yes ||
                 (call.blocking == Blocking::until_copied &&
-                 (call.event_out != nullptr || !waits.empty() || last_ > connection.receive()));
+                 (call.event_out != nullptr || !waits.empty() || last_ > connection.transport().receive()));
   std::shared_ptr<Event> event;
   {
-    const auto turn = connection.take_turn();
+    const Lock turn(context->connection.turn);
     auto after = held_before(call);
     const bool is_held = !after.empty() || !are_decided(waits);
     blocks |= is_held && call.blocking != Blocking::no;
@@ -104,13 +103,13 @@ void Queue::enqueue(const Call& call, Work work) {
       context->held.push_back(std::make_shared<HeldCommand>(
           HeldCommand{event, std::move(waits), std::move(after), std::move(work)}));
     } else {
-      send(turn, work, waits, event.get());
+      send(context->connection, work, waits, event.get());
     }
   }
   if (blocks) {
     const cl_int status = event->wait();
     require(status == CL_COMPLETE, status);
-  } else if (connection.expects_much()) {
+  } else if (connection.transport().needs_receiving(0)) {
     context->serve_in_background();
   }
   if (call.event_out != nullptr) *call.event_out = client::hand_out(event);
@@ -120,7 +119,7 @@ void Queue::finish() {
   auto& connection = context->connection;
   Events held;
   {
-    const auto turn = connection.take_turn();
+    const Lock turn(context->connection.turn);
     held = held_before({.type = CL_COMMAND_MARKER});
   }
   if (!held.empty()) connection.wait_until([&] { return are_decided(held); });
@@ -132,7 +131,7 @@ void decide_user_event(Event& event, cl_int status) {
   auto& context = *event.context;
   std::list<std::shared_ptr<HeldCommand>> dropped_after_the_turn;
   {
-    const auto turn = context.connection.take_turn();
+    const Lock turn(context.connection.turn);
     require(!event.is_decided(), CL_INVALID_OPERATION);
     if (status == CL_COMPLETE) {
       event.complete_with(0);
@@ -144,9 +143,11 @@ void decide_user_event(Event& event, cl_int status) {
       const auto place = next++;
       const HeldCommand& held = **place;
       if (!are_decided(held.waits) || !are_decided(held.after)) continue;
-      const cl_int sent =
-          status_of([&] { held.event->queue->send(turn, held.work, held.waits, held.event.get()); });
-      if (sent != CL_SUCCESS) held.event->fail_with(sent);
+      try {
+        held.event->queue->send(context.connection, held.work, held.waits, held.event.get());
+      } catch (...) {
+        held.event->fail_with(current_error());
+      }
       dropped_after_the_turn.splice(dropped_after_the_turn.end(), context.held, place);
     }
   }

@@ -7,13 +7,13 @@ namespace stint::client {
 // Sends the commands of one enqueued call, while it has the connection's turn.
 struct Sender {
   Connection& connection;
-  const Connection::Turn& turn;
   std::shared_ptr<journal::Timing> timing;
 
   template <typename Command>
-  void send(const Command& command, Expectation expectation = {}, bool judged = false) const {
+  void send(const Command& command, Expectation&& expectation = {}, bool judged = false) const {
     expectation.timing = timing;
-    connection.send(turn, command, std::move(expectation), judged);
+    connection.turn.assume_held();
+    connection.send(command, std::move(expectation), judged);
   }
 };
 
@@ -58,8 +58,9 @@ class Queue final : public ObjectOf<cl_command_queue, CL_INVALID_COMMAND_QUEUE>,
   using Events = std::vector<std::shared_ptr<Event>>;
 
   [[nodiscard]] Events wait_list_of(const Call& call) const;
-  [[nodiscard]] Events held_before(const Call& call) const;
-  void send(const Connection::Turn& turn, const Work& work, const Events& waits, Event* event);
+  [[nodiscard]] Events held_before(const Call& call) const STINT_REQUIRES(context->connection.turn);
+  void send(Connection& connection, const Work& work, const Events& waits, Event* event)
+      STINT_REQUIRES(connection.turn);
 
   std::atomic<CommandNumber> last_ = 0;
 };

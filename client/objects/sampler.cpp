@@ -10,9 +10,9 @@ Sampler::Sampler(std::shared_ptr<Context> its_context, const journal::CreateSamp
           CL_INVALID_VALUE);
   require(context->most<cl_bool>(CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE, CL_INVALID_OPERATION);
   auto& connection = context->connection;
-  const auto turn = connection.take_turn();
-  settings.sampler = connection.new_object(turn);
-  connection.send(turn, settings, {}, true);
+  const Lock turn(connection.turn);
+  settings.sampler = connection.new_object();
+  connection.send(settings, {}, true);
 }
 
 }  // namespace stint::client

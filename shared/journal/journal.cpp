@@ -121,12 +121,6 @@ std::optional<std::span<std::byte>> JournalWriter::try_begin(std::uint16_t type,
   return record.subspan(body_offset, bytes);
 }
 
-bool JournalWriter::try_write(std::uint16_t type, Wishes wishes, Bytes body) {
-  const auto place = try_begin(type, wishes, body.size());
-  if (place) std::ranges::copy(body, place->begin());
-  return place.has_value();
-}
-
 CommandNumber JournalWriter::publish() {
   const CommandNumber number = ++last_;
   control_.published.store(number, std::memory_order_release);

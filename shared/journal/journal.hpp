@@ -35,8 +35,8 @@ class JournalWriter {
     if (body) Encoder(body->data()).put(command);
     return body.has_value();
   }
-  // The same, for a command that is encoded already.
-  bool try_write(std::uint16_t type, Wishes wishes, Bytes body);
+  // The same, where the caller then encodes the command into the result.
+  std::optional<std::span<std::byte>> try_begin(std::uint16_t type, Wishes wishes, std::uint64_t bytes);
   CommandNumber publish();
 
   // Tells the worker that the program is waiting to hear of this command.
@@ -50,7 +50,6 @@ class JournalWriter {
     CommandNumber first;
   };
 
-  std::optional<std::span<std::byte>> try_begin(std::uint16_t type, Wishes wishes, std::uint64_t bytes);
   bool try_next_block();
 
   SharedFile file_;
