@@ -3,23 +3,31 @@
 #include <tuple>
 
 #include "client/entrances/functions.hpp"
+#include "client/objects/kernel.hpp"
+#include "client/objects/queue.hpp"
 
 namespace stint::client {
 namespace {
 
-// Loaders call through the table without looking, so an extension that is not claimed still needs an entry.
-template <typename Result, typename... Parameters>
-void refuse_extension(Result(CL_API_CALL*& entry)(Parameters...)) {
-  entry = [](Parameters... parameters) -> Result {
+// Makes an entry fail. Unless T is void, a first handle that is no T gets that type's error instead.
+template <typename T, cl_int code, typename Result, typename First, typename... Rest>
+void refuse_one(Result(CL_API_CALL*& entry)(First, Rest...)) {
+  entry = []([[maybe_unused]] First first, Rest... rest) -> Result {
+    cl_int status = code;
+    if constexpr (!std::is_void_v<T>) status = find<T>(first) ? code : T::invalid;
     if constexpr (std::is_pointer_v<Result>) {
-      cl_int* status_out = std::get<sizeof...(Parameters) - 1>(std::tie(parameters...));
-      if (status_out != nullptr) *status_out = CL_INVALID_OPERATION;
+      if (cl_int* status_out = std::get<sizeof...(Rest) - 1>(std::tie(rest...))) *status_out = status;
       return nullptr;
     } else {
-      (static_cast<void>(parameters), ...);
-      return CL_INVALID_OPERATION;
+      (static_cast<void>(rest), ...);
+      return status;
     }
   };
+}
+
+template <typename T, cl_int code = CL_INVALID_OPERATION>
+void refuse_all(auto&... entries) {
+  (refuse_one<T, code>(entries), ...);
 }
 
 cl_icd_dispatch make_dispatch_table() {
@@ -27,20 +35,31 @@ cl_icd_dispatch make_dispatch_table() {
 #define STINT_ENTER(name, count) table.name = name;
   STINT_CORE_FUNCTIONS(STINT_ENTER)
 #undef STINT_ENTER
-#define STINT_REFUSE(name, count) refuse_extension(table.name);
-  STINT_GL_FUNCTIONS(STINT_REFUSE)
-#undef STINT_REFUSE
 
-  refuse_extension(table.clGetGLContextInfoKHR);
-  refuse_extension(table.clCreateSubDevicesEXT);
-  refuse_extension(table.clRetainDeviceEXT);
-  refuse_extension(table.clReleaseDeviceEXT);
-  refuse_extension(table.clCreateEventFromGLsyncKHR);
-  refuse_extension(table.clCreateFromEGLImageKHR);
-  refuse_extension(table.clEnqueueAcquireEGLObjectsKHR);
-  refuse_extension(table.clEnqueueReleaseEGLObjectsKHR);
-  refuse_extension(table.clCreateEventFromEGLSyncKHR);
-  refuse_extension(table.clGetKernelSubGroupInfoKHR);
+  // These features are optional in OpenCL 3.0, which names the error for a device that lacks them.
+  refuse_all<Device>(table.clGetDeviceAndHostTimer, table.clGetHostTimer);
+  refuse_all<Device, CL_INVALID_VALUE>(table.clCreateSubDevices);
+  refuse_all<Context>(table.clSetDefaultDeviceCommandQueue, table.clCreatePipe, table.clCreateProgramWithIL);
+  refuse_all<Context, CL_INVALID_VALUE>(table.clCreateProgramWithBuiltInKernels);
+  refuse_all<Queue>(table.clSetCommandQueueProperty, table.clEnqueueSVMFree, table.clEnqueueSVMMemcpy,
+                    table.clEnqueueSVMMemFill, table.clEnqueueSVMMap, table.clEnqueueSVMUnmap,
+                    table.clEnqueueSVMMigrateMem, table.clEnqueueNativeKernel);
+  refuse_all<Program>(table.clSetProgramReleaseCallback, table.clSetProgramSpecializationConstant);
+  refuse_all<Kernel>(table.clSetKernelArgSVMPointer, table.clSetKernelExecInfo,
+                     table.clGetKernelSubGroupInfo);
+  refuse_all<void, CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
+  table.clSVMAlloc = [](cl_context, cl_svm_mem_flags, size_t, cl_uint) -> void* { return nullptr; };
+  table.clSVMFree = [](cl_context, void*) {};
+
+  // Loaders call through the table without looking, so an extension that is not claimed still needs an entry.
+  refuse_all<void>(table.clCreateFromGLBuffer, table.clCreateFromGLRenderbuffer, table.clCreateFromGLTexture,
+                   table.clCreateFromGLTexture2D, table.clCreateFromGLTexture3D,
+                   table.clEnqueueAcquireGLObjects, table.clEnqueueReleaseGLObjects, table.clGetGLObjectInfo,
+                   table.clGetGLTextureInfo, table.clGetGLContextInfoKHR, table.clCreateSubDevicesEXT,
+                   table.clRetainDeviceEXT, table.clReleaseDeviceEXT, table.clCreateEventFromGLsyncKHR,
+                   table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR,
+                   table.clEnqueueReleaseEGLObjectsKHR, table.clCreateEventFromEGLSyncKHR,
+                   table.clGetKernelSubGroupInfoKHR);
   return table;
 }
 

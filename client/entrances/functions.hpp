@@ -20,15 +20,11 @@
   X(clCreateImageWithProperties, 7) \
   X(clCreateKernel, 3) \
   X(clCreateKernelsInProgram, 4) \
-  X(clCreatePipe, 6) \
   X(clCreateProgramWithBinary, 7) \
-  X(clCreateProgramWithBuiltInKernels, 5) \
-  X(clCreateProgramWithIL, 4) \
   X(clCreateProgramWithSource, 5) \
   X(clCreateSampler, 5) \
   X(clCreateSamplerWithProperties, 3) \
   X(clCreateSubBuffer, 5) \
-  X(clCreateSubDevices, 5) \
   X(clCreateUserEvent, 2) \
   X(clEnqueueBarrier, 1) \
   X(clEnqueueBarrierWithWaitList, 4) \
@@ -45,16 +41,9 @@
   X(clEnqueueMarkerWithWaitList, 4) \
   X(clEnqueueMigrateMemObjects, 7) \
   X(clEnqueueNDRangeKernel, 9) \
-  X(clEnqueueNativeKernel, 10) \
   X(clEnqueueReadBuffer, 9) \
   X(clEnqueueReadBufferRect, 14) \
   X(clEnqueueReadImage, 11) \
-  X(clEnqueueSVMFree, 8) \
-  X(clEnqueueSVMMap, 8) \
-  X(clEnqueueSVMMemFill, 8) \
-  X(clEnqueueSVMMemcpy, 8) \
-  X(clEnqueueSVMMigrateMem, 8) \
-  X(clEnqueueSVMUnmap, 5) \
   X(clEnqueueTask, 5) \
   X(clEnqueueUnmapMemObject, 6) \
   X(clEnqueueWaitForEvents, 3) \
@@ -65,21 +54,17 @@
   X(clFlush, 1) \
   X(clGetCommandQueueInfo, 5) \
   X(clGetContextInfo, 5) \
-  X(clGetDeviceAndHostTimer, 3) \
   X(clGetDeviceIDs, 5) \
   X(clGetDeviceInfo, 5) \
   X(clGetEventInfo, 5) \
   X(clGetEventProfilingInfo, 5) \
   X(clGetExtensionFunctionAddress, 1) \
   X(clGetExtensionFunctionAddressForPlatform, 2) \
-  X(clGetHostTimer, 2) \
   X(clGetImageInfo, 5) \
   X(clGetKernelArgInfo, 6) \
   X(clGetKernelInfo, 5) \
-  X(clGetKernelSubGroupInfo, 8) \
   X(clGetKernelWorkGroupInfo, 6) \
   X(clGetMemObjectInfo, 5) \
-  X(clGetPipeInfo, 5) \
   X(clGetPlatformIDs, 3) \
   X(clGetPlatformInfo, 5) \
   X(clGetProgramBuildInfo, 6) \
@@ -103,32 +88,47 @@
   X(clRetainMemObject, 1) \
   X(clRetainProgram, 1) \
   X(clRetainSampler, 1) \
-  X(clSVMAlloc, 4) \
-  X(clSVMFree, 2) \
-  X(clSetCommandQueueProperty, 4) \
   X(clSetContextDestructorCallback, 3) \
-  X(clSetDefaultDeviceCommandQueue, 3) \
   X(clSetEventCallback, 4) \
   X(clSetKernelArg, 4) \
-  X(clSetKernelArgSVMPointer, 3) \
-  X(clSetKernelExecInfo, 4) \
   X(clSetMemObjectDestructorCallback, 3) \
-  X(clSetProgramReleaseCallback, 3) \
-  X(clSetProgramSpecializationConstant, 4) \
   X(clSetUserEventStatus, 2) \
   X(clUnloadCompiler, 0) \
   X(clUnloadPlatformCompiler, 1) \
   X(clWaitForEvents, 2)
 
 // The client refuses these, but a program that imports one cannot start without it.
-#define STINT_GL_FUNCTIONS(X) \
+#define STINT_REFUSED_FUNCTIONS(X) \
   X(clCreateFromGLBuffer, 4) \
   X(clCreateFromGLRenderbuffer, 4) \
   X(clCreateFromGLTexture, 6) \
   X(clCreateFromGLTexture2D, 6) \
   X(clCreateFromGLTexture3D, 6) \
+  X(clCreatePipe, 6) \
+  X(clCreateProgramWithBuiltInKernels, 5) \
+  X(clCreateProgramWithIL, 4) \
+  X(clCreateSubDevices, 5) \
   X(clEnqueueAcquireGLObjects, 6) \
+  X(clEnqueueNativeKernel, 10) \
   X(clEnqueueReleaseGLObjects, 6) \
+  X(clEnqueueSVMFree, 8) \
+  X(clEnqueueSVMMap, 8) \
+  X(clEnqueueSVMMemFill, 8) \
+  X(clEnqueueSVMMemcpy, 8) \
+  X(clEnqueueSVMMigrateMem, 8) \
+  X(clEnqueueSVMUnmap, 5) \
+  X(clGetDeviceAndHostTimer, 3) \
   X(clGetGLObjectInfo, 3) \
-  X(clGetGLTextureInfo, 5)
+  X(clGetGLTextureInfo, 5) \
+  X(clGetHostTimer, 2) \
+  X(clGetKernelSubGroupInfo, 8) \
+  X(clGetPipeInfo, 5) \
+  X(clSVMAlloc, 4) \
+  X(clSVMFree, 2) \
+  X(clSetCommandQueueProperty, 4) \
+  X(clSetDefaultDeviceCommandQueue, 3) \
+  X(clSetKernelArgSVMPointer, 3) \
+  X(clSetKernelExecInfo, 4) \
+  X(clSetProgramReleaseCallback, 3) \
+  X(clSetProgramSpecializationConstant, 4)
 // clang-format on
