@@ -62,8 +62,7 @@ std::string DifferenceWording::describe(const journal::CommandSum& now, journal:
   }
   if (now.type == journal::BuildProgram::type) {
     return "it builds other source, or with other options.\nThe likely cause is an edited kernel or header, "
-           "a seed or "
-           "a time in its text, or a cache of binaries that has changed.";
+           "a seed or a time in its text, or a cache of binaries that has changed.";
   }
   if (now.shape != before->shape && is_launch) {
     return fmt::format(
@@ -83,8 +82,7 @@ std::string DifferenceWording::describe(const journal::CommandSum& now, journal:
     return fmt::format("it asks for {} with other values.\n{}", request_text(now.type), other_values);
   return fmt::format(
       "it uploads other bytes to buffer {}.\nThe likely cause is changed input, or a new random seed. If "
-      "only "
-      "bytes that do not matter differ, such as padding, add --inexact.",
+      "only bytes that do not matter differ, such as padding, add --inexact.",
       journal::decode<journal::Write>(journal::view_text(body)).to.memory);
 }
 

@@ -103,8 +103,7 @@ class IncludeSearch {
   }
 
   std::vector<Path> folders_;
-  std::vector<std::string>
-      values_;  // A macro that the options define may hold the name of a file or a folder.
+  std::vector<std::string> values_;  // A macro in the options may hold the name of a file or a folder.
   std::set<Path> seen_;
   bool has_met_macro_ = false;
   Checksum sum_;

@@ -5,14 +5,6 @@
 #include "shared/platform/host_process.hpp"
 
 namespace stint::client {
-namespace {
-
-std::uint64_t ring_bytes_for(const Expectation& expectation) {
-  constexpr std::uint64_t headers_and_timing = 64;
-  return expectation.data.bytes() + headers_and_timing;
-}
-
-}  // namespace
 
 LiveTransport::LiveTransport(SupervisorLink& supervisor, const Path& folder, CommandNumber first,
                              CommandNumber done)
@@ -47,7 +39,7 @@ CommandNumber LiveTransport::append(const Outgoing& command, Expectation&& expec
       reads_begin_ = reads_end_ == 0 ? begin : std::min(reads_begin_, begin);
       reads_end_ = std::max<std::uintptr_t>(reads_end_, begin + expectation.data.extent());
     }
-    expected_bytes_ += ring_bytes_for(expectation);
+    expected_bytes_ += expectation.data.bytes() + reply_overhead;
     expected_.push_back({journal_.last() + 1, std::move(expectation)});
   }
   return journal_.publish();
@@ -94,7 +86,7 @@ void LiveTransport::finish_up_to(CommandNumber last) {
       if (sum->start == 0) sum->start = entry.timing.start;
       sum->duration += entry.timing.duration;
     }
-    expected_bytes_ -= ring_bytes_for(entry.expectation);
+    expected_bytes_ -= entry.expectation.data.bytes() + reply_overhead;
   }
   if (expected_.empty()) reads_end_ = 0;
   finished_ = std::max<CommandNumber>(finished_, last);

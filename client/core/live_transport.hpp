@@ -33,6 +33,7 @@ class LiveTransport final : public Transport {
   }
 
  private:
+  static constexpr std::uint64_t reply_overhead = 64;  // bytes of the ring, for headers and a timing
   struct Expected {
     CommandNumber command = 0;
     Expectation expectation;

@@ -89,20 +89,6 @@ std::vector<typename T::Handle> handles_of(const std::vector<std::shared_ptr<T>>
   return handles;
 }
 
-template <typename T>
-cl_int retain(typename T::Handle handle) {
-  return status_of([&] { Object::retain(get<T>(handle)); });
-}
-
-// A child's clean-up at exit releases what it inherited. That succeeds, and does nothing.
-template <typename T>
-cl_int release(typename T::Handle handle) {
-  return status_of([&] {
-    const auto object = find<T>(handle);
-    require(object ? object->release() : Object::is_inherited(handle), T::invalid);
-  });
-}
-
 // The program's functions to call when an object ends, the last one first.
 class DestructorCallbacks {
  public:

@@ -4,10 +4,23 @@
 
 #include "client/entrances/functions.hpp"
 #include "client/objects/kernel.hpp"
-#include "client/objects/queue.hpp"
+#include "client/objects/memory.hpp"
+#include "client/objects/sampler.hpp"
 
 namespace stint::client {
 namespace {
+
+template <typename T>
+void count_references(auto& retain, auto& release) {
+  retain = [](typename T::Handle handle) { return status_of([&] { Object::retain(get<T>(handle)); }); };
+  // A child's clean-up at exit releases what it inherited. That succeeds, and does nothing.
+  release = [](typename T::Handle handle) {
+    return status_of([&] {
+      const auto object = find<T>(handle);
+      require(object ? object->release() : Object::is_inherited(handle), T::invalid);
+    });
+  };
+}
 
 // Makes an entry fail. Unless T is void, a first handle that is no T gets that type's error instead.
 template <typename T, cl_int code, typename Result, typename First, typename... Rest>
@@ -35,6 +48,13 @@ cl_icd_dispatch make_dispatch_table() {
 #define STINT_ENTER(name, count) table.name = name;
   STINT_CORE_FUNCTIONS(STINT_ENTER)
 #undef STINT_ENTER
+  count_references<Context>(table.clRetainContext, table.clReleaseContext);
+  count_references<Queue>(table.clRetainCommandQueue, table.clReleaseCommandQueue);
+  count_references<Memory>(table.clRetainMemObject, table.clReleaseMemObject);
+  count_references<Sampler>(table.clRetainSampler, table.clReleaseSampler);
+  count_references<Program>(table.clRetainProgram, table.clReleaseProgram);
+  count_references<Kernel>(table.clRetainKernel, table.clReleaseKernel);
+  count_references<Event>(table.clRetainEvent, table.clReleaseEvent);
 
   // These features are optional in OpenCL 3.0, which names the error for a device that lacks them.
   refuse_all<Device>(table.clGetDeviceAndHostTimer, table.clGetHostTimer);

@@ -72,22 +72,8 @@
   X(clGetSamplerInfo, 5) \
   X(clGetSupportedImageFormats, 6) \
   X(clLinkProgram, 9) \
-  X(clReleaseCommandQueue, 1) \
-  X(clReleaseContext, 1) \
   X(clReleaseDevice, 1) \
-  X(clReleaseEvent, 1) \
-  X(clReleaseKernel, 1) \
-  X(clReleaseMemObject, 1) \
-  X(clReleaseProgram, 1) \
-  X(clReleaseSampler, 1) \
-  X(clRetainCommandQueue, 1) \
-  X(clRetainContext, 1) \
   X(clRetainDevice, 1) \
-  X(clRetainEvent, 1) \
-  X(clRetainKernel, 1) \
-  X(clRetainMemObject, 1) \
-  X(clRetainProgram, 1) \
-  X(clRetainSampler, 1) \
   X(clSetContextDestructorCallback, 3) \
   X(clSetEventCallback, 4) \
   X(clSetKernelArg, 4) \
@@ -97,8 +83,8 @@
   X(clUnloadPlatformCompiler, 1) \
   X(clWaitForEvents, 2)
 
-// The client refuses these, but a program that imports one cannot start without it.
-#define STINT_REFUSED_FUNCTIONS(X) \
+// These only count references or refuse, so dispatch.cpp makes them from templates.
+#define STINT_GENERIC_FUNCTIONS(X) \
   X(clCreateFromGLBuffer, 4) \
   X(clCreateFromGLRenderbuffer, 4) \
   X(clCreateFromGLTexture, 6) \
@@ -123,6 +109,20 @@
   X(clGetHostTimer, 2) \
   X(clGetKernelSubGroupInfo, 8) \
   X(clGetPipeInfo, 5) \
+  X(clReleaseCommandQueue, 1) \
+  X(clReleaseContext, 1) \
+  X(clReleaseEvent, 1) \
+  X(clReleaseKernel, 1) \
+  X(clReleaseMemObject, 1) \
+  X(clReleaseProgram, 1) \
+  X(clReleaseSampler, 1) \
+  X(clRetainCommandQueue, 1) \
+  X(clRetainContext, 1) \
+  X(clRetainEvent, 1) \
+  X(clRetainKernel, 1) \
+  X(clRetainMemObject, 1) \
+  X(clRetainProgram, 1) \
+  X(clRetainSampler, 1) \
   X(clSVMAlloc, 4) \
   X(clSVMFree, 2) \
   X(clSetCommandQueueProperty, 4) \

@@ -11,11 +11,6 @@ namespace {
 constexpr std::uint64_t judged_buffer_bytes = 16 * mib;
 constexpr std::size_t most_pattern_bytes = 128;
 
-Part run_of(const std::shared_ptr<Memory>& buffer, std::size_t offset, std::size_t bytes) {
-  require(checked_sum(offset, bytes) <= buffer->bytes, CL_INVALID_VALUE);
-  return {buffer, {.memory = buffer->id, .origin = {offset, 0, 0}}, {bytes, 1, 1}};
-}
-
 // A rectangle in linear memory, with its pitches checked and their defaults filled in.
 struct Rectangle {
   Rectangle(const size_t* corner, const Triple& region, size_t given_row_pitch, size_t given_slice_pitch)
@@ -82,15 +77,9 @@ cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context context, const cl_mem
     check_host_pointer(flags, host_ptr);
     self->bytes = size;
     if ((flags & CL_MEM_USE_HOST_PTR) != 0) self->host_pointer = static_cast<std::byte*>(host_ptr);
-
-    auto& connection = self->context->connection;
-    const Lock turn(connection.turn);
-    const auto id = connection.new_object();
-    connection.send(stint::journal::CreateBuffer{id, self->kernel_access(), size, host_ptr != nullptr}, {},
-                    size >= judged_buffer_bytes);
-    self->id = id;
-    if (host_ptr != nullptr) send_write({connection}, run_of(self, 0, size), host_bytes(host_ptr, size));
-    return hand_out(self);
+    const stint::journal::CreateBuffer command{0, self->kernel_access(), size, host_ptr != nullptr};
+    return create_memory(self, command, size >= judged_buffer_bytes, {size, 1, 1},
+                         host_bytes(host_ptr, size));
   });
 }
 
@@ -122,13 +111,8 @@ cl_mem CL_API_CALL clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
     self->offset = region.origin;
     self->bytes = region.size;
     if (parent->host_pointer != nullptr) self->host_pointer = parent->host_pointer + region.origin;
-
-    auto& connection = self->context->connection;
-    const Lock turn(connection.turn);
-    self->id = connection.new_object();
-    connection.send(stint::journal::CreateSubBuffer{self->id, parent->id, self->kernel_access(),
-                                                    region.origin, region.size});
-    return hand_out(self);
+    return create_memory(self, stint::journal::CreateSubBuffer{0, parent->id, self->kernel_access(),
+                                                               region.origin, region.size});
   });
 }
 
@@ -138,7 +122,6 @@ cl_int CL_API_CALL clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem bu
   return status_of([&] {
     const auto queue = get<Queue>(command_queue);
     const auto part = run_of(get_buffer(*queue, buffer), offset, size);
-    require(ptr != nullptr, CL_INVALID_VALUE);
     enqueue_read(*queue, {CL_COMMAND_READ_BUFFER, num_events_in_wait_list, event_wait_list, event},
                  blocking_read, part, host_bytes(ptr, size));
   });
@@ -151,7 +134,6 @@ cl_int CL_API_CALL clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem b
   return status_of([&] {
     const auto queue = get<Queue>(command_queue);
     const auto part = run_of(get_buffer(*queue, buffer), offset, size);
-    require(ptr != nullptr, CL_INVALID_VALUE);
     enqueue_write(*queue, {CL_COMMAND_WRITE_BUFFER, num_events_in_wait_list, event_wait_list, event},
                   blocking_write, part, host_bytes(ptr, size));
   });

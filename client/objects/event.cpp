@@ -86,10 +86,6 @@ cl_int CL_API_CALL clGetEventInfo(cl_event event, cl_event_info param_name, size
   });
 }
 
-cl_int CL_API_CALL clRetainEvent(cl_event event) { return retain<Event>(event); }
-
-cl_int CL_API_CALL clReleaseEvent(cl_event event) { return release<Event>(event); }
-
 cl_int CL_API_CALL clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
                                       void(CL_CALLBACK* pfn_notify)(cl_event, cl_int, void*),
                                       void* user_data) {

@@ -118,13 +118,15 @@ Part pixels_of(const std::shared_ptr<Memory>& image, const size_t* origin, const
 // The place in a buffer that holds the same pixels, without gaps.
 Part bytes_for(const Part& pixels, const std::shared_ptr<Memory>& buffer, std::size_t offset) {
   require(pixels.memory->parent != buffer, CL_INVALID_MEM_OBJECT);
-  const auto bytes = pixels.size[0] * pixels.size[1] * pixels.size[2] * pixels.memory->unit_bytes();
-  require(checked_sum(offset, bytes) <= buffer->bytes, CL_INVALID_VALUE);
-  return {buffer, {.memory = buffer->id, .origin = {offset, 0, 0}}, {bytes, 1, 1}};
+  return run_of(buffer, offset,
+                pixels.size[0] * pixels.size[1] * pixels.size[2] * pixels.memory->unit_bytes());
 }
 
 cl_mem create_image_of_version_1_1(cl_context context, cl_mem_flags flags, const cl_image_format* format,
-                                   const cl_image_desc& description, void* host_pointer, cl_int* status_out) {
+                                   cl_mem_object_type type, const std::array<size_t, 3>& size,
+                                   size_t row_pitch, size_t slice_pitch, void* host_pointer,
+                                   cl_int* status_out) {
+  const cl_image_desc description{type, size[0], size[1], size[2], 0, row_pitch, slice_pitch};
   cl_mem image = clCreateImage(context, flags, format, &description, host_pointer, status_out);
   if (status_out != nullptr && *status_out == CL_INVALID_IMAGE_DESCRIPTOR)
     *status_out = CL_INVALID_IMAGE_SIZE;
@@ -183,16 +185,11 @@ cl_mem CL_API_CALL clCreateImageWithProperties(cl_context context, const cl_mem_
     self->bytes = checked_product(copy.slice_pitch, shape.size[2]);
 
     // Only the driver knows which formats it has, so every image waits for its verdict.
-    auto& connection = owner->connection;
-    const Lock turn(connection.turn);
-    const auto id = connection.new_object();
-    connection.send(stint::journal::CreateImage{id, buffer ? buffer->id : 0, self->kernel_access(),
-                                                self->type, shape.format.image_channel_order,
-                                                shape.format.image_channel_data_type, shape.size},
-                    {}, true);
-    self->id = id;
-    if (host_ptr != nullptr) send_write({connection}, {self, {.memory = id}, shape.size}, given);
-    return hand_out(self);
+    const stint::journal::CreateImage command{
+        0,          buffer ? buffer->id : 0,          self->kernel_access(),
+        self->type, shape.format.image_channel_order, shape.format.image_channel_data_type,
+        shape.size};
+    return create_memory(self, command, true, shape.size, given);
   });
 }
 
@@ -206,24 +203,18 @@ cl_mem CL_API_CALL clCreateImage2D(cl_context context, cl_mem_flags flags,
                                    const cl_image_format* image_format, size_t image_width,
                                    size_t image_height, size_t image_row_pitch, void* host_ptr,
                                    cl_int* errcode_ret) {
-  const cl_image_desc description{.image_type = CL_MEM_OBJECT_IMAGE2D,
-                                  .image_width = image_width,
-                                  .image_height = image_height,
-                                  .image_row_pitch = image_row_pitch};
-  return create_image_of_version_1_1(context, flags, image_format, description, host_ptr, errcode_ret);
+  return create_image_of_version_1_1(context, flags, image_format, CL_MEM_OBJECT_IMAGE2D,
+                                     {image_width, image_height, 0}, image_row_pitch, 0, host_ptr,
+                                     errcode_ret);
 }
 
 cl_mem CL_API_CALL clCreateImage3D(cl_context context, cl_mem_flags flags,
                                    const cl_image_format* image_format, size_t image_width,
                                    size_t image_height, size_t image_depth, size_t image_row_pitch,
                                    size_t image_slice_pitch, void* host_ptr, cl_int* errcode_ret) {
-  const cl_image_desc description{.image_type = CL_MEM_OBJECT_IMAGE3D,
-                                  .image_width = image_width,
-                                  .image_height = image_height,
-                                  .image_depth = image_depth,
-                                  .image_row_pitch = image_row_pitch,
-                                  .image_slice_pitch = image_slice_pitch};
-  return create_image_of_version_1_1(context, flags, image_format, description, host_ptr, errcode_ret);
+  return create_image_of_version_1_1(context, flags, image_format, CL_MEM_OBJECT_IMAGE3D,
+                                     {image_width, image_height, image_depth}, image_row_pitch,
+                                     image_slice_pitch, host_ptr, errcode_ret);
 }
 
 cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
@@ -280,7 +271,6 @@ cl_int CL_API_CALL clEnqueueReadImage(cl_command_queue command_queue, cl_mem ima
   return status_of([&] {
     const auto queue = get<Queue>(command_queue);
     const auto part = pixels_of(get_image(*queue, image), origin, region);
-    require(ptr != nullptr, CL_INVALID_VALUE);
     enqueue_read(*queue, {CL_COMMAND_READ_IMAGE, num_events_in_wait_list, event_wait_list, event},
                  blocking_read, part,
                  host_pixels(*part.memory, part.size, ptr, row_pitch, slice_pitch, CL_INVALID_VALUE));
@@ -295,7 +285,6 @@ cl_int CL_API_CALL clEnqueueWriteImage(cl_command_queue command_queue, cl_mem im
   return status_of([&] {
     const auto queue = get<Queue>(command_queue);
     const auto part = pixels_of(get_image(*queue, image), origin, region);
-    require(ptr != nullptr, CL_INVALID_VALUE);
     enqueue_write(
         *queue, {CL_COMMAND_WRITE_IMAGE, num_events_in_wait_list, event_wait_list, event}, blocking_write,
         part,

@@ -166,10 +166,6 @@ cl_kernel CL_API_CALL clCloneKernel(cl_kernel source_kernel, cl_int* errcode_ret
   });
 }
 
-cl_int CL_API_CALL clRetainKernel(cl_kernel kernel) { return retain<Kernel>(kernel); }
-
-cl_int CL_API_CALL clReleaseKernel(cl_kernel kernel) { return release<Kernel>(kernel); }
-
 cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size,
                                   const void* arg_value) {
   return status_of([&] { get<Kernel>(kernel)->set_argument(arg_index, arg_size, arg_value); });

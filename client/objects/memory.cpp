@@ -124,10 +124,6 @@ std::shared_ptr<Memory> get_image(const Queue& queue, cl_mem handle) {
 
 using namespace stint::client;
 
-cl_int CL_API_CALL clRetainMemObject(cl_mem memobj) { return retain<Memory>(memobj); }
-
-cl_int CL_API_CALL clReleaseMemObject(cl_mem memobj) { return release<Memory>(memobj); }
-
 cl_int CL_API_CALL clSetMemObjectDestructorCallback(cl_mem memobj,
                                                     void(CL_CALLBACK* pfn_notify)(cl_mem, void*),
                                                     void* user_data) {

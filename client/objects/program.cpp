@@ -11,12 +11,11 @@ namespace {
 using journal::Recipe;
 using BuildCallback = void(CL_CALLBACK*)(cl_program, void*);
 
-std::vector<std::uint32_t> device_indices(const Context& context, cl_uint count,
-                                          const cl_device_id* devices) {
+// The owner is a context or a program. An empty list stands for all of its devices.
+std::vector<std::uint32_t> device_indices(const auto& owner, cl_uint count, const cl_device_id* devices) {
   require((count == 0) == (devices == nullptr), CL_INVALID_VALUE);
-  std::vector<std::uint32_t> indices(count == 0 ? context.devices.size() : count);
-  for (std::uint32_t i = 0; i < indices.size(); ++i)
-    indices[i] = count == 0 ? i : context.index_of(devices[i]);
+  std::vector<std::uint32_t> indices(count == 0 ? owner.devices.size() : count);
+  for (std::uint32_t i = 0; i < indices.size(); ++i) indices[i] = count == 0 ? i : owner.index_of(devices[i]);
   return indices;
 }
 
@@ -69,12 +68,10 @@ std::shared_ptr<BuiltProgram> object_to_link(Program& program, std::uint32_t dev
 
 // What clBuildProgram and clCompileProgram share. Both wait, and call the callback before they return.
 void build_on_devices(Program& program, Recipe::Step step, const char* options,
-                      const decltype(Recipe::headers)& headers, cl_uint count, const cl_device_id* devices,
+                      const std::vector<journal::Header>& headers, cl_uint count, const cl_device_id* devices,
                       BuildCallback callback, void* user_data) {
   require(callback != nullptr || user_data == nullptr, CL_INVALID_VALUE);
-  require((count == 0) == (devices == nullptr), CL_INVALID_VALUE);
-  std::vector<std::size_t> places(count == 0 ? program.devices.size() : count);
-  for (std::size_t i = 0; i < places.size(); ++i) places[i] = count == 0 ? i : program.index_of(devices[i]);
+  const auto places = device_indices(program, count, devices);
   const auto from_source = [&] {
     require(program.source.has_value(), CL_INVALID_OPERATION);
     auto recipe = new_recipe(step, options);
@@ -129,10 +126,10 @@ Program::Program(std::shared_ptr<Context> its_context, std::optional<std::string
   for (const auto device : devices) on_devices.push_back({.device = device});
 }
 
-std::size_t Program::index_of(cl_device_id device) const {
+std::uint32_t Program::index_of(cl_device_id device) const {
   const auto found = std::ranges::find(devices, context->index_of(device));
   require(found != devices.end(), CL_INVALID_DEVICE);
-  return static_cast<std::size_t>(found - devices.begin());
+  return static_cast<std::uint32_t>(found - devices.begin());
 }
 
 const std::vector<journal::KernelDescription>& Program::kernels() const {
@@ -213,10 +210,6 @@ cl_program CL_API_CALL clCreateProgramWithBinary(cl_context context, cl_uint num
   });
 }
 
-cl_int CL_API_CALL clRetainProgram(cl_program program) { return retain<Program>(program); }
-
-cl_int CL_API_CALL clReleaseProgram(cl_program program) { return release<Program>(program); }
-
 cl_int CL_API_CALL clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list,
                                   const char* options, BuildCallback pfn_notify, void* user_data) {
   return status_of([&] {
@@ -235,7 +228,7 @@ cl_int CL_API_CALL clCompileProgram(cl_program program, cl_uint num_devices, con
                 (num_input_headers == 0) == (header_include_names == nullptr),
             CL_INVALID_VALUE);
     require(self->source.has_value(), CL_INVALID_OPERATION);
-    decltype(Recipe::headers) headers;
+    std::vector<stint::journal::Header> headers;
     for (cl_uint i = 0; i < num_input_headers; ++i) {
       const auto header = get<Program>(input_headers[i]);
       require(header_include_names[i] != nullptr, CL_INVALID_VALUE);

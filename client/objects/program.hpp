@@ -46,7 +46,7 @@ class Program final : public ObjectOf<cl_program, CL_INVALID_PROGRAM> {
           std::vector<std::uint32_t> its_devices);
 
   // Returns the device's place in `devices` and `on_devices`, and fails if it has none.
-  [[nodiscard]] std::size_t index_of(cl_device_id device) const;
+  [[nodiscard]] std::uint32_t index_of(cl_device_id device) const;
   // Fails where no device has an executable.
   [[nodiscard]] const std::vector<journal::KernelDescription>& kernels() const STINT_REQUIRES(mutex);
   // Has the worker follow a recipe, notes the outcome, and returns the driver's status.

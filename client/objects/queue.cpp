@@ -180,14 +180,6 @@ cl_command_queue CL_API_CALL clCreateCommandQueue(cl_context context, cl_device_
   return result_of(errcode_ret, [&] { return new_queue(context, device, properties, {}); });
 }
 
-cl_int CL_API_CALL clRetainCommandQueue(cl_command_queue command_queue) {
-  return retain<Queue>(command_queue);
-}
-
-cl_int CL_API_CALL clReleaseCommandQueue(cl_command_queue command_queue) {
-  return release<Queue>(command_queue);
-}
-
 cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name,
                                          size_t param_value_size, void* param_value,
                                          size_t* param_value_size_ret) {

@@ -50,10 +50,6 @@ cl_sampler CL_API_CALL clCreateSampler(cl_context context, cl_bool normalized_co
   });
 }
 
-cl_int CL_API_CALL clRetainSampler(cl_sampler sampler) { return retain<Sampler>(sampler); }
-
-cl_int CL_API_CALL clReleaseSampler(cl_sampler sampler) { return release<Sampler>(sampler); }
-
 cl_int CL_API_CALL clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t param_value_size,
                                     void* param_value, size_t* param_value_size_ret) {
   return status_of([&] {

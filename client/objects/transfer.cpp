@@ -56,6 +56,11 @@ Triple triple_at(const std::size_t* values) {
   return {values[0], values[1], values[2]};
 }
 
+Part run_of(const std::shared_ptr<Memory>& buffer, std::size_t offset, std::size_t bytes) {
+  require(checked_sum(offset, bytes) <= buffer->bytes, CL_INVALID_VALUE);
+  return {buffer, {.memory = buffer->id, .origin = {offset, 0, 0}}, {bytes, 1, 1}};
+}
+
 void send_write(const Sender& sender, const Part& to, const HostRegion& from) {
   // An earlier read may be what fills this memory, with no wait of the program's in between.
   sender.connection.wait_for_reads_into(from);
@@ -70,12 +75,14 @@ void send_write(const Sender& sender, const Part& to, const HostRegion& from) {
 }
 
 void enqueue_write(Queue& queue, Call call, cl_bool blocking, const Part& to, const HostRegion& from) {
+  require(from.start != nullptr, CL_INVALID_VALUE);
   to.memory->require_host_access(false, true);
   if (blocking != CL_FALSE) call.blocking = Blocking::until_copied;
   queue.enqueue(call, [=](const Sender& sender) { send_write(sender, to, from); });
 }
 
 void enqueue_read(Queue& queue, Call call, cl_bool blocking, const Part& from, const HostRegion& to) {
+  require(to.start != nullptr, CL_INVALID_VALUE);
   from.memory->require_host_access(true, false);
   if (blocking != CL_FALSE) call.blocking = Blocking::yes;
   queue.enqueue(call, [=](const Sender& sender) { send_read(sender, from, to, nullptr); });

@@ -18,8 +18,22 @@ std::uint64_t checked_sum(std::uint64_t a, std::uint64_t b);
 std::uint64_t checked_product(std::uint64_t a, std::uint64_t b);
 // Fails for a null pointer.
 Triple triple_at(const std::size_t* values);
+Part run_of(const std::shared_ptr<Memory>& buffer, std::size_t offset, std::size_t bytes);
 
 void send_write(const Sender& sender, const Part& to, const HostRegion& from);
+
+// Sends the command with a new object's number in its first field, and then the contents if there are any.
+template <typename Command>
+cl_mem create_memory(const std::shared_ptr<Memory>& memory, Command command, bool judged = false,
+                     const Triple& size = {}, const HostRegion& contents = {}) {
+  auto& connection = memory->context->connection;
+  const Lock turn(connection.turn);
+  const ObjectId id = std::get<0>(Command::fields(command)) = connection.new_object();
+  connection.send(command, {}, judged);
+  memory->id = id;
+  if (contents.start != nullptr) send_write({connection}, {memory, {.memory = id}, size}, contents);
+  return hand_out(memory);
+}
 
 // The blocking flag is the program's.
 void enqueue_write(Queue& queue, Call call, cl_bool blocking, const Part& to, const HostRegion& from);

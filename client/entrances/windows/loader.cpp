@@ -40,7 +40,7 @@ cl_icd_dispatch functions_of_system_loader() {
   if (pfn_clInitLayer start = nullptr; loader.find("clInitLayer", start)) return table;
 #define STINT_FIND(name, count) loader.find(#name, table.name);
   STINT_CORE_FUNCTIONS(STINT_FIND)
-  STINT_REFUSED_FUNCTIONS(STINT_FIND)
+  STINT_GENERIC_FUNCTIONS(STINT_FIND)
 #undef STINT_FIND
   return table;
 }
@@ -71,6 +71,6 @@ struct Signature<Returned(CL_API_CALL*)(Taken...)> {
     return target().name(BOOST_PP_ENUM_PARAMS(count, argument));        \
   }
 STINT_CORE_FUNCTIONS(STINT_EXPORT)
-STINT_REFUSED_FUNCTIONS(STINT_EXPORT)
+STINT_GENERIC_FUNCTIONS(STINT_EXPORT)
 
 }  // namespace stint::client
