@@ -2,9 +2,6 @@ stint_add_layers(stint_supervisor stint_shared
   "folder arrays report registry device session"
   "job/table job/input job/source job/job_file job/binding job/folder job/steering job/results job/run"
   "exec/folder exec commands")
-# The readers in the lowest folders still call into job/ and exec/.
-target_link_libraries(${stint_supervisor_lowest} PRIVATE stint_supervisor_commands)
-set_target_properties(${stint_supervisor_lowest} PROPERTIES LINK_INTERFACE_MULTIPLICITY 5)
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/examples/*/*)
 list(FILTER examples INCLUDE REGEX "\\.(toml|cl|h|csv|sbatch|cpp|cs|py)$")
 stint_embed(stint_supervisor_commands example_files ${PROJECT_SOURCE_DIR}/kernels/examples ${examples})

@@ -46,8 +46,6 @@ struct Status {
   std::optional<double> failure_time;  // The run ended with the state `failed` then.
   std::vector<int> worker_pids;
   std::optional<int> program_pid;
-  std::string note;            // This comes from results_note, and is not stored.
-  bool is_of_program = false;  // The folder tells this, so it is not stored.
 
   [[nodiscard]] bool has_supervisor() const {
     return state == RunState::running || state == RunState::paused || state == RunState::queued;

@@ -1,29 +1,16 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-
+#include "shared/base/units.hpp"
 #include "shared/store/slot.hpp"
-#include "supervisor/arrays/view.hpp"
+#include "supervisor/arrays/array_set.hpp"
 
 namespace stint {
 
-struct ExportRequest {
-  std::string source;  // This is a run's folder, a checkpoint or a .npy file.
-  std::optional<std::string> buffer;
-  std::string out;  // Its extension chooses the format. "-" means CSV for ExportListener::csv.
-  bool follow = false;
-};
+// Writes a line for each row, with values that read back exactly.
+void write_csv(const Contents& contents, const ByteSink& sink);
 
-struct ExportListener {
-  std::function<void(const std::string&)> warn;
-  ByteSink csv;
-  std::function<void(const View&)> wrote_file;
-};
-
-// Writes one buffer of the newest checkpoint. With `follow`, it writes it again at each checkpoint until the
-// run ends. It refuses to overwrite any file that the run needs.
-void export_buffer(const ExportRequest& request, const ExportListener& listener);
+// The extension chooses the format. The file appears whole, so a viewer that follows it never reads half.
+// While a viewer holds the old one, this returns false if `may_skip`, and waits otherwise.
+bool export_file(const Contents& contents, const Path& path, bool may_skip);
 
 }  // namespace stint

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "supervisor/arrays/view.hpp"
+#include "supervisor/arrays/array_set.hpp"
 
 namespace stint {
 

@@ -5,13 +5,12 @@
 #include "supervisor/job/steering/import_buffer.hpp"
 #include "supervisor/job/steering/set_params.hpp"
 #include "supervisor/report/console.hpp"
-#include "supervisor/report/json_output.hpp"
 
 namespace stint {
 namespace {
 
 ExitCode print_change(const Change& change, const Options& options) {
-  print_answer((options.json ? to_json_line(change) : change_text(change)) + '\n');
+  print_answer((options.json ? change_json_text(change) : change_text(change)) + '\n');
   return ExitCode::done;
 }
 

@@ -3,9 +3,19 @@
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/job/run/checker.hpp"
 #include "supervisor/report/console.hpp"
+#include "supervisor/report/json_output.hpp"
 
 namespace stint {
 namespace {
+
+Json trial_json(const Trial& trial) {
+  const auto& found = trial.difference;
+  return {{"name", trial.name},
+          {"ok", trial.ok},
+          {"buffer", found ? Json(found->name) : Json()},
+          {"element", found ? difference_json(*found)["element"] : Json()},
+          {"cause", trial.ok ? Json() : Json(trial.cause)}};
+}
 
 std::string trials_text(const std::vector<Trial>& trials) {
   std::string text;
@@ -35,6 +45,9 @@ ExitCode check_command(const Options& options) {
   const CheckReport report =
       check_job({options.target, options.sets, options.inputs, options.settings}, options.tolerance);
   const bool ok = std::ranges::all_of(report.trials, &Trial::ok);
+  const Json json{{"ok", ok},
+                  {"trials", list_json(report.trials, trial_json)},
+                  {"estimated_time_s", to_json_value(report.estimate)}};
   const auto verdict =
       ok ? fmt::format("{} is safe to leave: over {}, its result does not depend on how it is run{}.\n",
                        report.job, report.coverage,
@@ -42,7 +55,7 @@ ExitCode check_command(const Options& options) {
          : fmt::format(
                "{} is not safe to leave: {}.\n", report.job,
                report.failed ? "it does not run to its end" : "its result may depend on how it is run");
-  print_answer(options.json ? to_json_line(report.trials, report.estimate) + '\n'
+  print_answer(options.json ? json_text(json) + '\n'
                             : trials_text(report.trials) + estimate_text(report) + verdict);
   return ok ? ExitCode::done : ExitCode::fault_found;
 }

@@ -1,3 +1,4 @@
+#include "shared/platform/watchdog.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/device/watched_worker.hpp"
@@ -12,15 +13,25 @@ ExitCode devices_command(const Options& options) {
   worker.end();
   const auto best = find_device(devices, choose_devices(devices, {}).front());
 
-  std::vector<ListedDevice> listed;
+  Json listed = Json::array();
   std::string text;
   for (std::size_t i = 0; i < devices.size(); ++i) {
-    const auto& [info, watchdog] = listed.emplace_back(ListedDevice{devices[i], watchdog_of(devices[i])});
+    const DeviceInfo& info = devices[i];
+    const Watchdog watchdog = watchdog_of(info);
+    listed.push_back({{"number", i},
+                      {"name", info.name},
+                      {"type", info.type},
+                      {"platform", info.platform},
+                      {"driver", info.driver},
+                      {"memory_bytes", info.memory_bytes},
+                      {"watchdog_s", to_json_value(watchdog.limit)},
+                      {"watchdog_assumed", watchdog.assumed},
+                      {"watchdog_source", watchdog.source}});
     text += fmt::format("{}  {}{}\n   {}, {}, {} {}\n   watchdog: {}\n", i, info.name,
                         i == best ? "  (the default)" : "", info.type, size_text(info.memory_bytes),
                         info.platform, info.driver, to_text(watchdog));
   }
-  print_answer(options.json ? to_json_line(listed) + '\n' : text);
+  print_answer(options.json ? json_text(listed) + '\n' : text);
   return ExitCode::done;
 }
 

@@ -54,7 +54,7 @@ std::string next_for_example(const JobFiles& files, const Path& folder) {
 void print_job_files(const std::vector<Path>& paths, const std::string& next, bool json) {
   std::string text;
   for (const auto& path : paths) text += fmt::format("Wrote {}\n", to_text(path));
-  print_answer(json ? to_json_line(paths) + '\n' : text + next);
+  print_answer(json ? json_text(files_json(paths)) + '\n' : text + next);
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ ExitCode init_command(const Options& options) {
     list += fmt::format("  {:<12}{}\n", name, summary_of(files));
   }
   if (options.target.empty()) {
-    print_answer(options.json ? to_json_line(names) + '\n'
+    print_answer(options.json ? json_text(names) + '\n'
                               : fmt::format("Examples:\n{}Next: stint init mandelbrot\n", list));
   } else if (examples.contains(options.target)) {
     const JobFiles& files = examples.at(options.target);

@@ -4,12 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "shared/plan/job_cursor.hpp"
-#include "shared/plan/stored/change_log.hpp"
+#include "shared/format/stored_fields.hpp"
 #include "shared/platform/console.hpp"
+#include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
-#include "supervisor/exec/folder/program_folder.hpp"
-#include "supervisor/job/steering/change_text.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
 
@@ -45,6 +43,28 @@ std::string buffers_table(const std::vector<Statistics>& buffers) {
   return table_text(rows);
 }
 
+Json statistics_json(const Statistics& buffer) {
+  Json json{{"name", buffer.name},
+            {"type", traits(buffer.type).name},
+            {"shape", buffer.shape},
+            {"min", number_json(buffer.min)},
+            {"max", number_json(buffer.max)},
+            {"mean", number_json(buffer.mean)},
+            {"nan_count", buffer.nan_count},
+            {"histogram", buffer.histogram}};
+  if (buffer.number)
+    json.update({{"number", buffer.number->in_context}, {"context", buffer.number->context}});
+  return json;
+}
+
+Json values_json(const Contents& contents) {
+  Json values = Json::array();
+  each_element(contents, [&](const std::byte* element) {
+    if (values.size() < most_json_values) values.push_back(number_json(load_element(contents.type, element)));
+  });
+  return values;
+}
+
 // Of a large array, only the corners are shown.
 std::string values_text(const Contents& contents) {
   const bool flat = contents.shape.size() == 1;
@@ -71,20 +91,12 @@ std::string values_text(const Contents& contents) {
   return text;
 }
 
-std::string position_text(const View& view) {
-  const Checkpoint& checkpoint = *view.checkpoint;
-  if (view.is_before_first_checkpoint())
-    return view.is_of_program ? "There is no checkpoint: no context has taken one and is still open.\n"
-                              : "There is no checkpoint yet: the run is at its start.\n";
-  const JobCursor cursor = job_cursor(checkpoint.snapshot.cursor);
-
-  return fmt::format(
-      "Checkpoint {} in {}\nTaken {} ago on {}\nPosition: {}{}\n", checkpoint.sequence, to_text(view.file),
-      time_text(Seconds(wall_time() - checkpoint.time)), checkpoint.device,
-      view.is_of_program ? program_position_text(view.position) : to_text(view.position),
-      view.is_of_program || cursor.stage == 0
-          ? ""
-          : fmt::format("; in step {}, at stage {}, item {}", cursor.step, cursor.stage, cursor.item));
+std::string checkpoint_text(const ArraySet& set) {
+  const Checkpoint& checkpoint = *set.checkpoint;
+  if (set.is_before_first_checkpoint()) return fmt::format("There is no checkpoint{}\n", set.why_empty);
+  return fmt::format("Checkpoint {} in {}\nTaken {} ago on {}\nPosition: {}\n", checkpoint.sequence,
+                     to_text(set.file), time_text(Seconds(wall_time() - checkpoint.time)), checkpoint.device,
+                     set.position_text);
 }
 
 std::string failures_text(const std::vector<Event>& failures) {
@@ -99,16 +111,16 @@ std::string failures_text(const std::vector<Event>& failures) {
   return text;
 }
 
-std::vector<Difference> compare_views(const View& view, const Options& options) {
-  const View other = open_view(to_path(*options.against), options.buffer);
+std::vector<Difference> compare_arrays(const ArraySet& set, const Options& options) {
+  const ArraySet other = open_arrays(to_path(*options.against), options.buffer);
   const bool one_array = !other.checkpoint && other.buffers.size() == 1;
   std::vector<Difference> differences;
-  for (const auto& buffer : view.buffers) {
+  for (const auto& buffer : set.buffers) {
     auto twin = std::ranges::find_if(other.buffers, [&](const Contents& each) {
       return each.name == buffer.name && each.number == buffer.number;
     });
     if (twin == other.buffers.end()) twin = std::ranges::find(other.buffers, buffer.name, &Contents::name);
-    if (view.buffers.size() == 1 && (one_array || options.buffer)) twin = other.buffers.begin();
+    if (set.buffers.size() == 1 && (one_array || options.buffer)) twin = other.buffers.begin();
     if (twin != other.buffers.end())
       differences.push_back(difference_between(buffer, *twin, options.tolerance));
   }
@@ -121,39 +133,44 @@ std::vector<Difference> compare_views(const View& view, const Options& options) 
 }  // namespace
 
 ExitCode inspect_command(const Options& options) {
-  const View view = open_view(to_path(options.target), options.buffer);
-  for (const auto& warning : view.warnings) write_error(warning + '\n');
   const RunLayout run{to_path(options.target)};
-  Inspection found{.view = view, .failures = read_failures(run.events())};
-  if (count_changes(run) > 0) found.changes = read_changes(run, read_plan(run));
-  for (const auto& buffer : view.buffers) found.buffers.push_back(statistics_of(buffer, histogram_bins));
-  if (options.against) found.differences = compare_views(view, options);
+  const ArraySet set = open_arrays(run.root, options.buffer);
+  for (const auto& warning : set.warnings) write_error(warning + '\n');
+  const auto failures = read_failures(run.events());
+  const auto changes = view_of(run)->changes();
+  std::vector<Statistics> buffers;
+  buffers.reserve(set.buffers.size());
+  for (const auto& buffer : set.buffers) buffers.push_back(statistics_of(buffer, histogram_bins));
+  const auto differences = options.against ? compare_arrays(set, options) : std::vector<Difference>();
   const Contents* detailed =
-      options.buffer && !options.against && !view.buffers.empty() ? &view.buffers.front() : nullptr;
+      options.buffer && !options.against && !set.buffers.empty() ? &set.buffers.front() : nullptr;
 
   if (options.json) {
-    if (detailed != nullptr) {
-      auto& values = found.values.emplace();
-      each_element(*detailed, [&](const std::byte* element) {
-        if (values.size() < most_json_values) values.push_back(load_element(detailed->type, element));
-      });
+    Json json{{"file", to_text(set.file)}, {"buffers", list_json(buffers, statistics_json)}};
+    if (const auto& checkpoint = set.checkpoint) {
+      json.update({{"sequence", checkpoint->sequence},
+                   {"cursor", to_json_value(checkpoint->snapshot.cursor)},
+                   {"progress", set.position.progress},
+                   {"steps_done", set.position.steps_done},
+                   {"age_s", wall_time() - checkpoint->time},
+                   {"device", checkpoint->device},
+                   {"changes", Json::parse(changes.json)},
+                   {"failures", list_json(failures, event_json)}});
     }
-    print_answer(to_json_line(found) + '\n');
+    if (detailed != nullptr) json["values"] = values_json(*detailed);
+    if (options.against) json["differences"] = list_json(differences, difference_json);
+    print_json(json);
   } else {
-    std::string text = view.checkpoint ? position_text(view) + '\n' : "";
-    if (!found.buffers.empty()) text += buffers_table(found.buffers);
+    std::string text = set.checkpoint ? checkpoint_text(set) + '\n' : "";
+    if (!buffers.empty()) text += buffers_table(buffers);
     if (detailed != nullptr) text += '\n' + values_text(*detailed);
-    if (!found.changes.empty() && !options.buffer && !options.against)
-      text += '\n' + changes_text(found.changes, run.is_done());
-    if (!found.failures.empty() && !options.buffer && !options.against) text += failures_text(found.failures);
-    if (found.differences) text += '\n';
-    for (const auto& difference : found.differences.value_or(std::vector<Difference>()))
-      text += to_text(difference) + '\n';
+    if (!changes.text.empty() && !options.buffer && !options.against) text += '\n' + changes.text;
+    if (!failures.empty() && !options.buffer && !options.against) text += failures_text(failures);
+    if (options.against) text += '\n';
+    for (const auto& difference : differences) text += to_text(difference) + '\n';
     print_answer(text);
   }
-  return found.differences && std::ranges::any_of(*found.differences, &Difference::any)
-             ? ExitCode::fault_found
-             : ExitCode::done;
+  return std::ranges::any_of(differences, &Difference::any) ? ExitCode::fault_found : ExitCode::done;
 }
 
 }  // namespace stint

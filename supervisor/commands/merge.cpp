@@ -10,7 +10,7 @@ ExitCode merge_command(const Options& options) {
   const RunLayout out{to_path(options.target)};
   merge_shards(options.shard_dirs, out);
   print_answer(options.json
-                   ? to_json_line(files_in(out.results(), ".npy")) + '\n'
+                   ? json_text(files_json(files_in(out.results(), ".npy"))) + '\n'
                    : fmt::format("Merged {} into {}.\n{}", count_text(options.shard_dirs.size(), "shard"),
                                  to_text(out.results()), non_finite_warning(out)));
   return ExitCode::done;

@@ -1,10 +1,10 @@
 #include "shared/platform/console.hpp"
+#include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/exec/resume_program.hpp"
-#include "supervisor/folder/pause_run.hpp"
+#include "supervisor/folder/ask_supervisor.hpp"
 #include "supervisor/folder/run_status.hpp"
 #include "supervisor/job/run/resume_run.hpp"
-#include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
 
 namespace stint {
@@ -12,14 +12,14 @@ namespace {
 
 // Returns whether the run was paused, and its own supervisor now goes on.
 bool resume_if_paused(const RunLayout& run, const Options& options) {
-  if (options.has_flags && path_exists(run.pause_request()) && read_status(run).has_supervisor()) {
+  if (options.has_flags && path_exists(run.pause_request()) && last_status(run).has_supervisor()) {
     refuse(
         "{0} is paused, and goes on with the flags that it has.\n"
         "Leave the flags out, or end it first with: stint stop {0}",
         options.target);
   }
   if (!unpause_run(run)) return false;
-  if (options.json) print_answer(to_json_line(read_status(run)) + '\n');
+  if (options.json) print_json(status_json(view_of(run)->status()));
   write_error(fmt::format("{} is going on.\n", options.target));
   return true;
 }

@@ -1,7 +1,7 @@
 #include "shared/platform/console.hpp"
 #include "shared/platform/power.hpp"
+#include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
-#include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/folder/command_word.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
@@ -10,18 +10,18 @@
 namespace stint {
 namespace {
 
-std::string status_text(const RunLayout& run, const Status& status) {
+std::string status_text(const RunLayout& run, const RunStatus& status) {
   std::string text;
   const auto row = [&](std::string_view label, const std::string& value) {
     if (!value.empty()) text += fmt::format("{:<14}{}\n", label, value);
   };
   const auto time = [](double seconds) { return time_text(Seconds(seconds)); };
   const Counters& counters = status.counters;
-  row(status.is_of_program ? "program" : "job", status.job);
+  row(status.kind, status.job);
   if (status.program_pid) row("process", std::to_string(*status.program_pid));
   row("state", to_text(status.state));
   row("device", status.device);
-  row("progress", status.is_of_program ? program_position_text(status.position) : to_text(status.position));
+  row("progress", status.position_text);
   if (status.rows_received > 0) row("received", count_text(status.rows_received, "row"));
   row("rate", rate_text(status));
   if (status.rates.time_left_s) row("time left", time(*status.rates.time_left_s));
@@ -37,11 +37,10 @@ std::string status_text(const RunLayout& run, const Status& status) {
           : "none yet");
   row("restarts", count_text(counters.restarts));
   row("last failure", status.last_failure.value_or(""));
-  if (status.state == RunState::done && !status.is_of_program) row("results", to_text(run.results()));
+  row("results", status.results);
   row("note", status.note);
-  if (status.state != RunState::done && status.state != RunState::running &&
-      status.state != RunState::queued &&
-      (status.state == RunState::paused || !path_exists(no_history_mark(run))))
+  if (status.state == RunState::paused ||
+      (status.can_resume && !status.has_supervisor() && status.state != RunState::done))
     row("next", "stint resume " + command_word(run.root));
   return text;
 }
@@ -50,22 +49,22 @@ std::string status_text(const RunLayout& run, const Status& status) {
 
 ExitCode status_command(const Options& options) {
   const RunLayout run{to_path(options.target)};
-  Status status = read_status(run);
+  RunStatus status = view_of(run)->status();
   if (options.follow) {
     Console console;
-    for (Clock::time_point logged; status.has_supervisor(); nap(250ms), status = read_status(run)) {
+    for (Clock::time_point logged; status.has_supervisor(); nap(250ms), status = view_of(run)->status()) {
       if (const auto terminal = error_terminal(); terminal && !options.json) {
         console.set_progress(progress_line(status, terminal->columns, console.has_colour()));
       } else if (since(logged) >= 1s) {
         logged = Clock::now();
         print_answer((options.json
-                          ? to_json_line(status)
+                          ? json_text(status_json(status))
                           : to_text(status.state) + ": " + progress_line(status, std::nullopt, false)) +
                      '\n');
       }
     }
   }
-  print_answer(options.json ? to_json_line(status) + '\n' : status_text(run, status));
+  print_answer(options.json ? json_text(status_json(status)) + '\n' : status_text(run, status));
   return ExitCode::done;
 }
 

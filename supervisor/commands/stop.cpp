@@ -1,17 +1,22 @@
+// These are the commands `stop` and `pause`.
+
 #include "shared/platform/console.hpp"
+#include "shared/store/file_lock.hpp"
+#include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
-#include "supervisor/folder/run_status.hpp"
-#include "supervisor/job/run/stop_run.hpp"
-#include "supervisor/report/console.hpp"
+#include "supervisor/folder/ask_supervisor.hpp"
+#include "supervisor/folder/command_word.hpp"
+#include "supervisor/job/run/resume_run.hpp"
 #include "supervisor/report/json_output.hpp"
 
 namespace stint {
 
 ExitCode stop_command(const Options& options) {
   const RunLayout run{to_path(options.target)};
-  const bool was_running = stop_run(run, options.finish);
-  const Status status = read_status(run);
-  if (options.json) print_answer(to_json_line(status) + '\n');
+  const bool was_running = is_locked(run.lock());
+  options.finish ? finish_run(run) : ask_supervisor(run, run.stop_request());
+  const RunStatus status = view_of(run)->status();
+  if (options.json) print_json(status_json(status));
   if (options.finish && status.state != RunState::done) {
     fail(status.state == RunState::failed ? ExitCode::gave_up : ExitCode::stopped,
          "{} ended without its results: it is {}.", options.target, to_text(status.state));
@@ -19,6 +24,20 @@ ExitCode stop_command(const Options& options) {
   write_error(fmt::format("{} {} {}.\n", options.target,
                           was_running || options.finish ? "is" : "was not running; it is",
                           to_text(status.state)));
+  return ExitCode::done;
+}
+
+ExitCode pause_command(const Options& options) {
+  const RunLayout run{to_path(options.target)};
+  if (const auto now = last_status(run); !now.has_supervisor() || now.state == RunState::queued)
+    refuse("{} cannot be paused, because it is not running: it is {}.", to_text(run.root),
+           to_text(view_of(run)->status().state));
+  ask_supervisor(run, run.pause_request());
+  const RunStatus status = view_of(run)->status();
+  if (options.json) print_json(status_json(status));
+  write_error(
+      fmt::format("{} is {}.{}\n", options.target, to_text(status.state),
+                  status.state == RunState::paused ? " Next: stint resume " + command_word(run.root) : ""));
   return ExitCode::done;
 }
 

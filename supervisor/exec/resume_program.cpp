@@ -7,9 +7,9 @@
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/exec/folder/program_view.hpp"
 #include "supervisor/folder/command_word.hpp"
 #include "supervisor/folder/run_files.hpp"
-#include "supervisor/folder/run_status.hpp"
 
 namespace stint {
 namespace {
@@ -56,7 +56,7 @@ void enter_working_folder(ExecRequest& request, const std::string& stored) {
 }  // namespace
 
 std::optional<std::string> finished_program(const RunLayout& run) {
-  const Status status = read_status(run);
+  const RunStatus status = ProgramView(run).status();
   if (status.has_supervisor()) lock_run(run);
   return status.state == RunState::done ? std::optional(status.job) : std::nullopt;
 }

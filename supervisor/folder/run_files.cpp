@@ -2,16 +2,11 @@
 
 #include <algorithm>
 
+#include "shared/base/error.hpp"
 #include "shared/format/status.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/job/folder/parts.hpp"
 
 namespace stint {
-
-std::vector<Path> own_folders(const RunLayout& run) {
-  return {run.job(),     run.inputs(),  run.checkpoints(),   run.rows(),        run.stream(), run.shards(),
-          run.pending(), run.results(), run.pending_draft(), run.old_results(), run.changes()};
-}
 
 // The plan comes last, because it names the other files that are to be deleted.
 std::vector<Path> own_files(const RunLayout& run) {
@@ -39,33 +34,9 @@ FileLock lock_run(const RunLayout& run) {
   return lock;
 }
 
-void require_vacant(const RunLayout& run, bool fresh) {
-  if (run.is_program())
-    refuse("{} holds the run of a program, and not of a job.\nChoose another folder with --dir.",
-           to_text(run.root));
-  if (!path_exists(run.lock())) {
-    for (const auto& paths : {own_folders(run), own_files(run)}) {
-      const auto taken = std::ranges::find_if(paths, path_exists);
-      if (taken != paths.end())
-        refuse("{} is in the way, and is no part of a run.\nChoose another folder with --dir.",
-               to_text(*taken));
-    }
-  }
-  if (!fresh) require_not_merged(run);
-  // These are written only once a run has begun.
-  if (!fresh && (path_exists(run.settings()) || path_exists(run.events()) || path_exists(run.results()))) {
-    fail(ExitCode::storage, "{} is missing.\nRestore it from a copy, or start over with --fresh.",
-         to_text(run.plan()));
-  }
-}
-
-bool is_run_file(const RunLayout& run, const Path& file) {
+bool lies_in(const Path& file, const std::vector<Path>& paths) {
   const Path real = real_path(file);
-  auto own = own_folders(run);
-  std::ranges::copy(own_files(run), std::back_inserter(own));
-  own.insert(own.end(), {run.lock(), run.changes_lock()});
-  if (run.is_program()) own.insert(own.end(), {run.program(), run.contexts()});
-  return std::ranges::any_of(own, [&](const Path& path) {
+  return std::ranges::any_of(paths, [&](const Path& path) {
     const Path top = real_path(path);
     return std::mismatch(top.begin(), top.end(), real.begin(), real.end()).first == top.end();
   });

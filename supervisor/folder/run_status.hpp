@@ -1,19 +1,26 @@
 #pragma once
 
+#include <map>
 #include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "shared/format/status.hpp"
-#include "shared/plan/schedule.hpp"
-#include "supervisor/job/folder/parts.hpp"
-#include "supervisor/job/folder/position.hpp"
+#include "shared/store/run_layout.hpp"
 
 namespace stint {
 
-// Returns the run's status, whether or not it is running. The state comes from the lock, and the position
-// from the newest checkpoint.
-Status read_status(const RunLayout& run);
+// A run's status, with what a RunView adds for the user.
+struct RunStatus : Status {
+  std::string kind;  // This is "job" or "program".
+  std::string position_text;
+  std::string note;
+  std::string results;  // This folder holds the results of a run that is done.
+  bool can_resume = true;
+  bool buffers_may_go = false;                         // The run releases buffers as it goes on.
+  std::map<std::string, std::optional<int>> own_keys;  // Only this kind of run has these keys under --json.
+};
+
+// Returns the status as the last supervisor wrote it. The lock decides whether it has a supervisor now.
+Status last_status(const RunLayout& run);
 
 }  // namespace stint

@@ -52,23 +52,29 @@ void check_payloads(const Stored& stored) {
   for (const auto& payload : stored.snapshot().layout.payloads) reader.read(payload, [](auto) {});
 }
 
-Stored newest_header(const SlotSearch& search) {
-  std::vector<Fault> faults;
-  auto found = survey_slots(search.slots, search.fingerprint, faults);
-  if (found.empty()) no_checkpoint_left(search, faults);
-  return std::move(found.front());
-}
-
-Stored newest_sound(const SlotSearch& search, std::vector<Fault>& faults) {
+std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults) {
   for (auto& stored : survey_slots(search.slots, search.fingerprint, faults)) {
     try {
-      check_payloads(stored);
-      search.check_other_files(stored.checkpoint);
+      if (past_damage) {
+        check_payloads(stored);
+        search.check_other_files(stored.checkpoint);
+      }
       return std::move(stored);
     } catch (const Error& error) {
       faults.push_back({stored.slot, error.what()});
     }
   }
+  return std::nullopt;
+}
+
+Stored newest_header(const SlotSearch& search) {
+  std::vector<Fault> faults;
+  if (auto found = search_slots(search, false, faults)) return std::move(*found);
+  no_checkpoint_left(search, faults);
+}
+
+Stored newest_sound(const SlotSearch& search, std::vector<Fault>& faults) {
+  if (auto found = search_slots(search, true, faults)) return std::move(*found);
   no_checkpoint_left(search, faults);
 }
 

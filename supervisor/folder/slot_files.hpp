@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,10 +43,11 @@ struct SlotSearch {
   std::function<void(const Checkpoint&)> check_other_files = [](const Checkpoint&) {};
 };
 
-// Returns the newest checkpoint whose header is sound. If there is none, that is a storage error.
+// Returns the newest checkpoint whose header is sound, or with `past_damage` the newest whose checksums all
+// hold. Whatever it passes over goes to `faults`.
+std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults);
+// These do the same, without and with `past_damage`. If there is no such checkpoint, that is a storage error.
 Stored newest_header(const SlotSearch& search);
-// Returns the newest checkpoint whose checksums all hold, and adds the damaged ones to `faults`. If there is
-// none, that is a storage error.
 Stored newest_sound(const SlotSearch& search, std::vector<Fault>& faults);
 
 }  // namespace stint

@@ -1,25 +1,15 @@
 #include "supervisor/registry/run_list.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "shared/base/checksum.hpp"
 #include "shared/format/user_state.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/folder/run_status.hpp"
 
 namespace stint {
 namespace {
 
 Path known_runs_folder() { return user_state_folder() / "runs"; }
-
-Status status_or_fault(const RunLayout& run) {
-  try {
-    return read_status(run);
-  } catch (const Error& error) {
-    return {.state = RunState::unreadable, .note = error.what()};
-  }
-}
 
 }  // namespace
 
@@ -34,21 +24,20 @@ void remember_run(const RunLayout& run) {
   }
 }
 
-std::vector<ListedRun> list_runs() {
-  std::vector<ListedRun> runs;
+std::vector<Path> known_runs() {
+  std::vector<Path> runs;
   for (const auto& note : files_in(known_runs_folder(), ".stint")) {
     const auto known = try_read_sealed<KnownRun>(note);
     if (!known) continue;
     const RunLayout run{to_path(known->folder)};
     if (path_exists(run.lock())) {
-      runs.push_back({run.root, status_or_fault(run)});
+      runs.push_back(run.root);
     } else if (is_folder(folder_above(run.root))) {
       // Otherwise the run may be on a drive that is away for now.
       remove_file(note);
     }
   }
-  std::ranges::sort(runs, {},
-                    [](const ListedRun& run) { return std::pair(!run.status.has_supervisor(), run.folder); });
+  std::ranges::sort(runs);
   return runs;
 }
 

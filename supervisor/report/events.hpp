@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "shared/plan/job_cursor.hpp"
 #include "shared/platform/files.hpp"
+#include "shared/slicing/cursor.hpp"
 
 namespace stint {
 

@@ -4,7 +4,6 @@
 
 #include "shared/base/checksum.hpp"
 #include "shared/journal/exec_cursor.hpp"
-#include "shared/store/sealed_file.hpp"
 
 namespace stint {
 namespace {
@@ -63,31 +62,6 @@ Position context_position(const Cursor& cursor) {
   Position position{.steps_done = std::max<std::uint64_t>(at.command, 1) - 1};
   if (at.items > 0) position.progress = static_cast<double>(at.item) / static_cast<double>(at.items);
   return position;
-}
-
-std::string program_position_text(const Position& position) {
-  const auto done = count_text(position.steps_done, "command") + " done";
-  const double progress = position.progress.value_or(1);
-  return progress < 1 ? fmt::format("{}, and {:.1f}% of a launch", done, 100 * progress) : done;
-}
-
-std::map<std::uint32_t, Stored> newest_of_contexts(const RunLayout& run, bool past_damage,
-                                                   std::vector<Fault>& faults) {
-  const auto program = read_sealed<ProgramRun>(run.program());
-  std::map<std::uint32_t, Stored> newest;
-  for (const auto& [number, folder] : context_folders(run)) {
-    for (auto& stored :
-         survey_slots(context_checkpoints(folder), context_fingerprint(program, number), faults)) {
-      try {
-        if (past_damage) check_payloads(stored);
-        if (stored.checkpoint.sequence > 0) newest[number] = std::move(stored);
-        break;
-      } catch (const Error& error) {
-        faults.push_back({stored.slot, error.what()});
-      }
-    }
-  }
-  return newest;
 }
 
 }  // namespace stint

@@ -30,12 +30,5 @@ std::optional<std::uint32_t> context_of(const Checkpoint& checkpoint);
 
 // The progress is that of the launch under way, if there is one. The steps are the commands that are done.
 Position context_position(const Cursor& cursor);
-// Returns text such as "830 commands done, and 41.5% of a launch".
-std::string program_position_text(const Position& position);
-
-// Returns the newest checkpoint of each context that has taken one. With `past_damage`, it reads their
-// payloads and passes over those that are damaged. Whatever it passes over goes to `faults`.
-std::map<std::uint32_t, Stored> newest_of_contexts(const RunLayout& run, bool past_damage,
-                                                   std::vector<Fault>& faults);
 
 }  // namespace stint

@@ -1,12 +1,21 @@
 #include "supervisor/exec/folder/program_view.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "shared/base/nearest.hpp"
+#include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/folder/run_files.hpp"
 
 namespace stint {
 namespace {
+
+std::string program_position_text(const Position& position) {
+  const auto done = count_text(position.steps_done, "command") + " done";
+  const double progress = position.progress.value_or(1);
+  return progress < 1 ? fmt::format("{}, and {:.1f}% of a launch", done, 100 * progress) : done;
+}
 
 struct ProgramBuffer {
   const Stored* stored;
@@ -55,10 +64,15 @@ ProgramBuffer buffer_called(const Path& path, const std::vector<ProgramBuffer>& 
   return *found;
 }
 
-View view_of_contexts(const Path& path, const std::map<std::uint32_t, Stored>& contexts,
-                      const std::optional<std::string>& only) {
-  View view{.file = path, .checkpoint = Checkpoint(), .is_of_program = true};
-  if (contexts.empty()) return view;
+ArraySet arrays_of_contexts(const Path& path, const std::map<std::uint32_t, Stored>& contexts,
+                            const std::optional<std::string>& only) {
+  ArraySet set{.file = path,
+               .checkpoint = Checkpoint(),
+               .why_empty = ": no context has taken one and is still open.",
+               .when_filled =
+                   ".\nA program has them only once it has used a device for a second, and until it releases "
+                   "its context."};
+  if (contexts.empty()) return set;
   auto buffers = buffers_in(contexts);
   const Stored* shown = &std::ranges::max_element(contexts, {}, [](const auto& context) {
                            return context.second.checkpoint.time;
@@ -67,31 +81,87 @@ View view_of_contexts(const Path& path, const std::map<std::uint32_t, Stored>& c
     buffers = {buffer_called(path, buffers, *only)};
     shown = buffers.front().stored;
   }
-  view.file = shown->slot;
-  view.checkpoint = shown->checkpoint;
-  view.position = context_position(shown->snapshot().cursor);
+  set.file = shown->slot;
+  set.checkpoint = shown->checkpoint;
+  set.position = context_position(shown->snapshot().cursor);
+  set.position_text = program_position_text(set.position);
   for (const auto& buffer : buffers) {
-    Contents& contents = view.buffers.emplace_back(payload_contents(*buffer.stored, *buffer.payload));
+    Contents& contents = set.buffers.emplace_back(payload_contents(*buffer.stored, *buffer.payload));
     contents.name = buffer.name;
     contents.number = buffer.number;
   }
-  return view;
+  return set;
+}
+
+// A kill may tear what lies past the newest checkpoint, and no resume reads that.
+void check_history(const RunLayout& run, std::uint32_t context, const Path& folder) {
+  if (path_exists(no_history_mark(run)) || !has_had_commands(folder)) return;
+  const auto program = try_read_sealed<ProgramRun>(run.program());
+  if (!program) return;
+  std::vector<Fault> known;
+  const auto slots = survey_slots(context_checkpoints(folder), context_fingerprint(*program, context), known);
+  const Path file = journal::history_file(folder);
+  const auto extent = journal::measure_history(file, context);
+  if (!slots.empty()) return require_history_for(slots.front(), file, extent);
+  if (extent.has_end || is_folder(context_checkpoints(folder))) return;
+  if (!extent.problem.empty()) throw Error(ExitCode::storage, extent.problem);
+  if (extent.done > 0) fail(ExitCode::storage, "{} is damaged: it is cut short.", to_text(file));
 }
 
 }  // namespace
 
-View program_view(const RunLayout& run, const std::optional<std::string>& only, bool past_damage) {
-  std::vector<Fault> faults;
-  const auto contexts = newest_of_contexts(run, past_damage, faults);
-  View view = view_of_contexts(run.root, contexts, only);
-  if (!past_damage) return view;
-  for (const auto& fault : faults)
-    view.warnings.push_back(fault.problem + " This is the newest checkpoint that is sound.");
-  return view;
+// A program's run has no results to show that it is done, so the word of its last supervisor decides.
+RunStatus ProgramView::status() const {
+  RunStatus status{last_status(run_), "program"};
+  const auto program = read_sealed<ProgramRun>(run_.program());
+  status.job = program_name(program);
+  if (!status.has_supervisor()) {
+    if (status.state == RunState::done) status.position.progress = 1;
+    if (program.exit_code.value_or(0) != 0)
+      status.note = fmt::format("The program ended with exit code {}.", *program.exit_code);
+    status.rates = {};
+  }
+  status.position_text = program_position_text(status.position);
+  status.can_resume = !path_exists(no_history_mark(run_));
+  status.buffers_may_go = true;
+  status.own_keys["program_pid"] = status.program_pid;
+  return status;
 }
 
-View context_slot_view(const Stored& stored, const std::optional<std::string>& only) {
-  return view_of_contexts(stored.slot, {{*context_of(stored.checkpoint), stored}}, only);
+ArraySet ProgramView::arrays(const Only& only, bool past_damage) const {
+  std::vector<Fault> faults;
+  const auto program = read_sealed<ProgramRun>(run_.program());
+  std::map<std::uint32_t, Stored> newest;
+  for (const auto& [number, folder] : context_folders(run_)) {
+    const SlotSearch search{run_.root, context_checkpoints(folder), context_fingerprint(program, number)};
+    if (const auto found = search_slots(search, past_damage, faults); found && found->checkpoint.sequence > 0)
+      newest[number] = *found;
+  }
+  ArraySet set = arrays_of_contexts(run_.root, newest, only);
+  if (past_damage) set.warn_of_newer(faults);
+  return set;
+}
+
+ArraySet ProgramView::arrays_in(const Stored& stored, const Only& only) const {
+  return arrays_of_contexts(stored.slot, {{*context_of(stored.checkpoint), stored}}, only);
+}
+
+bool ProgramView::needs(const Path& file) const {
+  return path_exists(file) &&
+         (lies_in(file, own_files(run_)) || lies_in(file, {run_.lock(), run_.program(), run_.contexts()}));
+}
+
+void ProgramView::verify(Verifier& verifier) const {
+  verifier.settings_and_status(run_);
+  verifier.sealed<ProgramRun>(run_.program());
+  for (const auto& context : context_folders(run_)) {
+    for (const auto& file : slot_files(context_checkpoints(context.second))) verifier.slot(file);
+  }
+  // A checkpoint that goes with its context while it is being read is no fault.
+  std::erase_if(verifier.faults, [](const Fault& fault) { return !path_exists(fault.file); });
+  for (const auto& context : context_folders(run_))
+    verifier.attempt(journal::history_file(context.second),
+                     [&] { check_history(run_, context.first, context.second); });
 }
 
 }  // namespace stint

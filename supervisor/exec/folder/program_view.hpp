@@ -1,13 +1,25 @@
 #pragma once
 
-#include "supervisor/arrays/view.hpp"
+#include <utility>
 
-// These functions show the buffers of a program. `only` is a buffer's KERNEL.ARGUMENT, its number, or
-// CONTEXT:NUMBER. It must fit exactly one buffer.
+#include "supervisor/arrays/run_view.hpp"
+
 namespace stint {
 
-// Shows the newest checkpoint of every context. With `past_damage`, it falls back on older ones.
-View program_view(const RunLayout& run, const std::optional<std::string>& only, bool past_damage);
-View context_slot_view(const Stored& stored, const std::optional<std::string>& only);
+// Shows a program's run. A buffer is named by its KERNEL.ARGUMENT, its number, or CONTEXT:NUMBER, and the
+// name must fit exactly one buffer.
+class ProgramView final : public RunView {
+ public:
+  explicit ProgramView(RunLayout run) : run_(std::move(run)) {}
+
+  [[nodiscard]] RunStatus status() const override;
+  [[nodiscard]] ArraySet arrays(const Only& only, bool past_damage) const override;
+  [[nodiscard]] ArraySet arrays_in(const Stored& stored, const Only& only) const override;
+  [[nodiscard]] bool needs(const Path& file) const override;
+  void verify(Verifier& verifier) const override;
+
+ private:
+  RunLayout run_;
+};
 
 }  // namespace stint

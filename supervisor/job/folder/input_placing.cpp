@@ -69,6 +69,22 @@ void place_input(const RunLayout& run, Plan& plan, const std::string& name, cons
   flush_folder(run.root / folder);
 }
 
+void copy_flushed(const Path& from, const Path& to) {
+  const File original(from, File::Mode::read);
+  File copy(to, File::Mode::update);
+  const auto bytes = original.size();
+  copy.reserve(bytes);
+  std::vector<std::byte> piece;
+  for (std::uint64_t done = 0; done < bytes; done += piece.size()) {
+    piece.resize(std::min(mib, bytes - done));
+    if (!original.read(done, piece))
+      fail(ExitCode::storage, "{} became shorter while it was being read.", to_text(from));
+    copy.write(done, piece);
+  }
+  copy.truncate(bytes);
+  copy.flush();
+}
+
 bool restore_input(const RunLayout& run, const Input& input, const Path& file) {
   const InputFile backup(file);
   if (input.outside || backup.size() != input.offset + input.bytes) return false;
@@ -78,13 +94,7 @@ bool restore_input(const RunLayout& run, const Input& input, const Path& file) {
   if (is_same_file(file, input_path(run, input))) return true;
 
   make_folder(run.inputs());
-  File copy(input_path(run, input), File::Mode::update);
-  std::uint64_t position = 0;
-  backup.read_pieces(0, backup.size(), [&](std::span<std::byte> piece) {
-    copy.write(std::exchange(position, position + piece.size()), piece);
-  });
-  copy.truncate(position);
-  copy.flush();
+  copy_flushed(file, input_path(run, input));
   flush_folder(run.inputs());
   return true;
 }

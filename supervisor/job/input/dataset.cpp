@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "shared/base/error.hpp"
-#include "shared/base/letter_case.hpp"
 #include "shared/store/input_file.hpp"
+#include "shared/store/npy.hpp"
+#include "supervisor/arrays/npy_elements.hpp"
 #include "supervisor/job/input/element_converter.hpp"
 #include "supervisor/job/input/file_kind.hpp"
-#include "supervisor/job/input/npy_dataset.hpp"
 #include "supervisor/job/input/png_dataset.hpp"
 #include "supervisor/job/table/table.hpp"
 #include "supervisor/job/table/table_cells.hpp"
@@ -85,15 +85,37 @@ Dataset read_raw_dataset(const DatasetFile& file, ElementType type, const Elemen
   return {.type = type, .shape = {input.size() / element.bytes}, .plain_offset = 0, .notice = notice};
 }
 
-}  // namespace
+Dataset read_npy_dataset(const DatasetFile& file, const ElementSink& sink) {
+  const auto header = read_npy_header(file.path);
+  const auto type = file.type.value_or(header.type);
+  const auto bytes = traits(header.type).bytes;
+  const bool stays_complex =
+      header.item == complex_item && (type == ElementType::f32 || type == ElementType::f64);
+  if (!header.item.empty() && type != header.type && !stays_complex) {
+    refuse("{} holds {}, which cannot be converted to {}.\nLeave `type` out.", to_text(file.path),
+           header.item == complex_item ? "complex numbers" : "structs", traits(type).name);
+  }
 
-bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
-  const auto own = to_text(path.extension());
-  return std::ranges::any_of(extensions,
-                             [&own](auto extension) { return same_but_for_case(own, extension); });
+  ElementConverter converter(type, sink);
+  std::uint64_t converted = 0;
+  const bool in_order = read_npy_elements(file.path, header, [&](std::span<std::byte> piece) {
+    if (type == header.type) return sink(piece);
+    for (std::size_t at = 0; at < piece.size(); at += bytes, ++converted) {
+      const Number value = load_element(header.type, &piece[at]);
+      if (converter.add(value)) continue;
+      refuse("{}: element {} is {}", to_text(file.path), to_text(index_in(header.shape, converted)),
+             converter.misfit_text(value));
+    }
+  });
+  converter.flush();
+
+  return {.type = type,
+          .shape = header.shape,
+          .plain_offset = in_order && type == header.type ? std::optional(header.data_offset) : std::nullopt,
+          .item = header.item};
 }
 
-bool is_npy(const Path& path) { return has_extension(path, {".npy"}); }
+}  // namespace
 
 FileFormat DatasetFile::read_as() const {
   if (format) return *format;

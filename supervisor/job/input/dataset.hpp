@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,9 +37,6 @@ struct Dataset {
 
 // Gets the elements in C order, little-endian, in pieces of whole elements.
 using ElementSink = std::function<void(std::span<const std::byte>)>;
-
-bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions);
-bool is_npy(const Path& path);
 
 // Reads the whole file once, in bounded private memory. Whatever is wrong with it, or keeps it from being
 // read, is a bad-input error that gives the file, the place, the cause and the remedy.

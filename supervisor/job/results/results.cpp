@@ -6,6 +6,7 @@
 #include "shared/store/npy.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/folder/input_guard.hpp"
+#include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/results/assemble.hpp"
 
 namespace stint {
@@ -62,21 +63,6 @@ Manifest::Covered write_result(const Path& path, const Plan& whole, std::span<co
   covered.checksum = sum.value();
   file.flush_mapped();
   return covered;
-}
-
-void copy_flushed(const Path& from, const Path& to) {
-  const File original(from, File::Mode::read);
-  File copy(to, File::Mode::update);
-  const auto bytes = original.size();
-  copy.reserve(bytes);
-  std::vector<std::byte> piece;
-  for (std::uint64_t done = 0; done < bytes; done += piece.size()) {
-    piece.resize(std::min(mib, bytes - done));
-    if (!original.read(done, piece))
-      fail(ExitCode::storage, "{} became shorter while it was being read.", to_text(from));
-    copy.write(done, piece);
-  }
-  copy.flush();
 }
 
 // Only Linux can swap two folders in one step, so this takes two renames. Between them the run is not done,
@@ -183,11 +169,15 @@ void reopen_results(const RunLayout& run, const Plan& plan, const Patience& pati
   flush_folder(run.root);
 }
 
+void remove_saved_buffers(const Path& folder, const Plan& plan) {
+  for (const auto& buffer : plan.buffers) {
+    if (buffer.save) remove_file(folder / (buffer.name + ".npy"));
+  }
+}
+
 void discard_old_results(const RunLayout& run, const Plan& plan) {
   if (!path_exists(run.old_results())) return;
-  for (const auto& buffer : plan.buffers) {
-    if (buffer.save) remove_file(run.old_results() / (buffer.name + ".npy"));
-  }
+  remove_saved_buffers(run.old_results(), plan);
   for (const auto& name : list_folder(run.old_results())) {
     if (path_exists(run.results() / name))
       refuse("{} is in the way.\nMove it elsewhere.", to_text(run.old_results() / name));

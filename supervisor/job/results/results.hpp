@@ -30,6 +30,7 @@ bool publish_results(const RunLayout& run, const Plan& whole, std::span<const Pa
                      const Patience& patience = {}, const std::function<void()>& when_written = {});
 // Lets a finished run go on. Its results stay as they are, so its row files are copied.
 void reopen_results(const RunLayout& run, const Plan& plan, const Patience& patience);
+void remove_saved_buffers(const Path& folder, const Plan& plan);
 // Deletes the results that new ones have replaced, and moves the user's files among them back to results/.
 void discard_old_results(const RunLayout& run, const Plan& plan);
 

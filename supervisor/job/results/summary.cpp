@@ -10,7 +10,7 @@
 
 #include "shared/plan/stored/change_log.hpp"
 #include "supervisor/arrays/picture.hpp"
-#include "supervisor/folder/run_status.hpp"
+#include "supervisor/job/folder/position.hpp"
 #include "supervisor/job/results/results.hpp"
 #include "supervisor/job/steering/change_text.hpp"
 

@@ -9,6 +9,7 @@
 #include "shared/platform/console.hpp"
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/job/binding/footprint.hpp"
+#include "supervisor/job/folder/position.hpp"
 #include "supervisor/job/run/run_folder.hpp"
 
 namespace stint {

@@ -4,10 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "supervisor/arrays/statistics.hpp"
 #include "supervisor/job/run/start_run.hpp"
-#include "supervisor/report/json_output.hpp"
 
 namespace stint {
+
+struct Trial {
+  std::string name;
+  std::string tried;  // This tells the user what was changed.
+  std::string cause;  // This is the likely cause, if the result differs.
+  std::optional<Difference> difference;
+  bool ok = true;
+};
 
 struct CheckReport {
   std::string job;

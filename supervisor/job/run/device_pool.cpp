@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "supervisor/job/folder/position.hpp"
+
 namespace stint {
 namespace {
 

@@ -4,11 +4,15 @@
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/stored/change_log.hpp"
 #include "shared/platform/console.hpp"
+#include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
+#include "supervisor/folder/ask_supervisor.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/folder/originals.hpp"
+#include "supervisor/job/folder/parts.hpp"
+#include "supervisor/job/run/run_folder.hpp"
 #include "supervisor/job/steering/amendment.hpp"
 #include "supervisor/job/steering/import_buffer.hpp"
 
@@ -126,6 +130,17 @@ ExitCode resume_run(const ResumeRequest& request) {
   return session.run(run, plan, [&] {
     if (request.steps) write_sealed(run.plan(), plan);
   });
+}
+
+void finish_run(const RunLayout& run) {
+  const Plan plan = read_plan(run);
+  if (plan.shard || path_exists(run.ledger()) || (plan.tiles && plan.stream() == nullptr)) {
+    refuse(
+        "--finish cannot end a job with tiles or shards early: its results would have gaps.\n"
+        "Stop it, and use `stint export`.");
+  }
+  if (!is_locked(run.lock()) && !run.is_done()) resume_run({.run = run, .invocation = {.finish = true}});
+  ask_supervisor(run, run.finish_request());
 }
 
 }  // namespace stint

@@ -20,4 +20,7 @@ struct ResumeRequest {
 // Runs the stored job from its newest checkpoint, until it is done or stopped.
 ExitCode resume_run(const ResumeRequest& request);
 
+// Has the run complete its step and write its results. This process does that if the run has no supervisor.
+void finish_run(const RunLayout& run);
+
 }  // namespace stint

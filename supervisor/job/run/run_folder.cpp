@@ -1,5 +1,7 @@
 #include "supervisor/job/run/run_folder.hpp"
 
+#include <algorithm>
+
 #include "shared/plan/stored/change_log.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/folder/run_files.hpp"
@@ -7,10 +9,17 @@
 #include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/folder/originals.hpp"
+#include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/results/results.hpp"
 
 namespace stint {
 namespace {
+
+// Every folder that Stint may make in a job's run.
+std::vector<Path> own_folders(const RunLayout& run) {
+  return {run.job(),     run.inputs(),  run.checkpoints(),   run.rows(),        run.stream(), run.shards(),
+          run.pending(), run.results(), run.pending_draft(), run.old_results(), run.changes()};
+}
 
 void empty_part(const RunLayout& part, const std::optional<Plan>& plan) {
   const std::initializer_list<std::pair<Path, const char*>> patterns{
@@ -22,9 +31,7 @@ void empty_part(const RunLayout& part, const std::optional<Plan>& plan) {
     if (plan && folder == part.pending()) continue;
     for (const auto& file : files_in(folder, extension)) remove_file(file);
   }
-  for (const auto& buffer : plan ? plan->buffers : std::vector<Buffer>()) {
-    if (buffer.save) remove_file(part.pending() / (buffer.name + ".npy"));
-  }
+  if (plan) remove_saved_buffers(part.pending(), *plan);
   for (const auto& folder : own_folders(part)) remove_folder_if_empty(folder);
 }
 
@@ -35,13 +42,36 @@ void remove_results(const RunLayout& run, const Plan& plan) {
     rename_when_free(run.results(), run.old_results());
     flush_folder(run.root);
   }
-  for (const auto& buffer : plan.buffers) {
-    if (buffer.save) remove_file(run.old_results() / (buffer.name + ".npy"));
-  }
+  remove_saved_buffers(run.old_results(), plan);
   remove_tree(run.pending_draft());
 }
 
 }  // namespace
+
+bool is_run_file(const RunLayout& run, const Path& file) {
+  return lies_in(file, own_folders(run)) || lies_in(file, own_files(run)) ||
+         lies_in(file, {run.lock(), run.changes_lock()});
+}
+
+void require_vacant(const RunLayout& run, bool fresh) {
+  if (run.is_program())
+    refuse("{} holds the run of a program, and not of a job.\nChoose another folder with --dir.",
+           to_text(run.root));
+  if (!path_exists(run.lock())) {
+    for (const auto& paths : {own_folders(run), own_files(run)}) {
+      const auto taken = std::ranges::find_if(paths, path_exists);
+      if (taken != paths.end())
+        refuse("{} is in the way, and is no part of a run.\nChoose another folder with --dir.",
+               to_text(*taken));
+    }
+  }
+  if (!fresh) require_not_merged(run);
+  // These are written only once a run has begun.
+  if (!fresh && (path_exists(run.settings()) || path_exists(run.events()) || path_exists(run.results()))) {
+    fail(ExitCode::storage, "{} is missing.\nRestore it from a copy, or start over with --fresh.",
+         to_text(run.plan()));
+  }
+}
 
 void remove_local_shard(const RunLayout& shard) {
   empty_part(shard, std::nullopt);

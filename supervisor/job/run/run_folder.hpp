@@ -5,8 +5,15 @@
 #include "shared/store/run_layout.hpp"
 #include "supervisor/job/job_file/draft.hpp"
 
-// These functions fill and empty the folder of a job's run. The caller holds the run's lock.
+// These functions fill and empty the folder of a job's run. Whoever changes it holds the run's lock.
 namespace stint {
+
+// Returns whether Stint may delete or overwrite this file as one of the run's own.
+bool is_run_file(const RunLayout& run, const Path& file);
+
+// Checks that a new run may start in a folder that has no plan. It refuses a folder that holds the user's
+// files under Stint's names. Unless `fresh` is set, it also refuses one that holds work whose plan is lost.
+void require_vacant(const RunLayout& run, bool fresh);
 
 // Deletes Stint's own files and no others. Returns where the user's files from results/ now are, if there
 // were any.

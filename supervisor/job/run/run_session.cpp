@@ -10,6 +10,7 @@
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/job/binding/binding.hpp"
 #include "supervisor/job/binding/footprint.hpp"
+#include "supervisor/job/folder/position.hpp"
 #include "supervisor/job/job_file/combinations.hpp"
 #include "supervisor/job/job_file/sources.hpp"
 #include "supervisor/job/results/results.hpp"

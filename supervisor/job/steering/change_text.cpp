@@ -7,6 +7,7 @@
 
 #include "shared/base/units.hpp"
 #include "shared/plan/job_cursor.hpp"
+#include "supervisor/report/json_output.hpp"
 
 namespace stint {
 
@@ -21,6 +22,20 @@ std::string change_text(const Change& change, bool is_done) {
   const char* gap = change.lines.size() == 1 ? " " : "\n  ";
   return fmt::format("Change {} ({}), {}:{}{}", change.number, change.command, when, gap,
                      fmt::join(change.lines, gap));
+}
+
+std::string change_json_text(const Change& change) {
+  Json json{{"number", change.number}, {"command", change.command},
+            {"time", change.time},     {"step", nullptr},
+            {"row", nullptr},          {"params", Json::object()},
+            {"files", Json::object()}, {"message", fmt::format("{}", fmt::join(change.lines, "\n"))}};
+  if (change.place && change.plan.tiles) json["row"] = job_cursor(*change.place).first_row;
+  if (change.place && !change.plan.tiles) json["step"] = job_cursor(*change.place).step;
+  for (const auto& [name, value] : change.params) json["params"][name] = number_json(value.evaluate());
+  for (const auto& [name, input] : change.plan.inputs()) {
+    if (std::ranges::count(change.replaced, name) > 0) json["files"][name] = input.path;
+  }
+  return json_text(json);
 }
 
 std::string changes_text(std::span<const Change> changes, bool is_done, std::size_t most) {

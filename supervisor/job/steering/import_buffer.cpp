@@ -8,6 +8,7 @@
 #include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_files.hpp"
 #include "shared/store/npy.hpp"
+#include "supervisor/arrays/npy_elements.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/steering/new_change.hpp"
 

@@ -1,18 +1,14 @@
-#include "supervisor/job/input/npy_dataset.hpp"
+#include "supervisor/arrays/npy_elements.hpp"
 
 #include <algorithm>
 #include <cstring>
 
-#include "shared/base/error.hpp"
+#include "shared/base/letter_case.hpp"
 #include "shared/store/input_file.hpp"
 #include "shared/store/mapping.hpp"
-#include "shared/store/npy.hpp"
-#include "supervisor/job/input/element_converter.hpp"
 
 namespace stint {
 namespace {
-
-using PieceSink = std::function<void(std::span<std::byte>)>;
 
 // Walks the elements of one row in C order, and gives the place of each in a Fortran-order array.
 class FortranRowWalk {
@@ -78,45 +74,29 @@ void swap_byte_order(std::span<std::byte> piece, std::size_t element_bytes) {
 
 }  // namespace
 
-Dataset read_npy_dataset(const DatasetFile& file, const ElementSink& sink) {
-  const auto header = read_npy_header(file.path);
-  const auto type = file.type.value_or(header.type);
+bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
+  const auto own = to_text(path.extension());
+  return std::ranges::any_of(extensions,
+                             [&own](auto extension) { return same_but_for_case(own, extension); });
+}
+
+bool is_npy(const Path& path) { return has_extension(path, {".npy"}); }
+
+bool read_npy_elements(const Path& path, const NpyHeader& header, const PieceSink& sink) {
   const auto bytes = traits(header.type).bytes;
-  const auto count = element_count(header.shape);
   // The parts of a complex number or a struct lie together in either order.
   const Shape items(header.shape.begin(), header.shape.end() - (header.item.empty() ? 0 : 1));
   const bool transposed = header.fortran_order && element_count(items) > std::ranges::max(items);
-  const bool stays_complex =
-      header.item == complex_item && (type == ElementType::f32 || type == ElementType::f64);
-  if (!header.item.empty() && type != header.type && !stays_complex) {
-    refuse("{} holds {}, which cannot be converted to {}.\nLeave `type` out.", to_text(file.path),
-           header.item == complex_item ? "complex numbers" : "structs", traits(type).name);
-  }
-
-  ElementConverter converter(type, sink);
-  std::uint64_t converted = 0;
-  const PieceSink in_c_order = [&](std::span<std::byte> piece) {
+  const PieceSink little_endian = [&](std::span<std::byte> piece) {
     if (header.big_endian) swap_byte_order(piece, bytes);
-    if (type == header.type) return sink(piece);
-    for (std::size_t at = 0; at < piece.size(); at += bytes, ++converted) {
-      const Number value = load_element(header.type, &piece[at]);
-      if (converter.add(value)) continue;
-      refuse("{}: element {} is {}", to_text(file.path), to_text(index_in(header.shape, converted)),
-             converter.misfit_text(value));
-    }
+    sink(piece);
   };
   if (transposed) {
-    read_fortran_order(file.path, header, items, in_c_order);
+    read_fortran_order(path, header, items, little_endian);
   } else {
-    InputFile(file.path).read_pieces(header.data_offset, count * bytes, in_c_order);
+    InputFile(path).read_pieces(header.data_offset, element_count(header.shape) * bytes, little_endian);
   }
-  converter.flush();
-
-  const bool plain = !transposed && !header.big_endian && type == header.type;
-  return {.type = type,
-          .shape = header.shape,
-          .plain_offset = plain ? std::optional(header.data_offset) : std::nullopt,
-          .item = header.item};
+  return !transposed && !header.big_endian;
 }
 
 }  // namespace stint

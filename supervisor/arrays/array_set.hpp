@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "shared/format/status.hpp"
 #include "shared/store/scratch.hpp"
 #include "shared/store/slot.hpp"
-#include "supervisor/job/folder/parts.hpp"
-#include "supervisor/job/folder/position.hpp"
+#include "supervisor/folder/slot_files.hpp"
 
 namespace stint {
 
@@ -35,29 +35,35 @@ struct Contents {
   [[nodiscard]] std::shared_ptr<Scratch> copy() const;
 };
 
-// The first returns a checked copy of one payload. The second returns a buffer that is assembled from its
-// parts.
+// Gives `contents` bytes of its own, which `fill` writes at once.
+Contents held_contents(Contents contents, const std::function<void(std::span<std::byte>)>& fill);
+// Returns a checked copy of one payload.
 Contents payload_contents(const Stored& stored, const Payload& payload);
-Contents assembled_contents(const Plan& whole, std::span<const Part> parts, const Buffer& buffer);
+Contents npy_contents(const Path& file);
 
-// What a run's folder, a checkpoint file or a .npy file holds. A running job cannot change a view, because
-// checkpoints are copied and checked at once. If a slot was reused meanwhile, the copy is made again.
-struct View {
+// What a run's folder, a checkpoint file or a .npy file holds. A run that is running cannot change the set,
+// because checkpoints are copied and checked at once.
+struct ArraySet {
   Path file;
-  // In a divided run, this is the newest of the shards' checkpoints.
+  // Where a run has several shards or contexts, this is the newest of their checkpoints.
   std::optional<Checkpoint> checkpoint;
   Position position;
+  std::string position_text;
   std::vector<Contents> buffers;
   std::vector<std::string> warnings;
-  bool is_of_program = false;
+  // Before the first checkpoint, the first text follows "There is no checkpoint", and the second follows
+  // "RUN has no checkpoint".
+  std::string why_empty;
+  std::string when_filled;
 
   [[nodiscard]] bool is_before_first_checkpoint() const {
     return checkpoint && checkpoint->sequence == 0 && position.progress != 1.0;
   }
+  void warn_of_newer(const std::vector<Fault>& faults);
 };
 
-// With `only`, the view has just that buffer, and an unknown name is a bad-input error. A .npy file accepts
-// any name.
-View open_view(const Path& path, const std::optional<std::string>& only = {});
+// Refuses a buffer's name that is not among those that `path` holds.
+void require_known(const Path& path, const std::optional<std::string>& name,
+                   const std::vector<std::string>& known);
 
 }  // namespace stint
