@@ -48,6 +48,6 @@ target_compile_definitions(stint_libraries INTERFACE
   CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120
   CL_HPP_ENABLE_EXCEPTIONS)
 if(WIN32)
-  # For the registry, Boost.Nowide's arguments, and the window that hears of a shutdown.
-  target_link_libraries(stint_libraries INTERFACE advapi32 shell32 user32)
+  # For the registry, Boost.Nowide's arguments, the window that hears of a shutdown, and Boost.Asio.
+  target_link_libraries(stint_libraries INTERFACE advapi32 shell32 user32 ws2_32)
 endif()

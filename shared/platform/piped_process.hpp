@@ -1,34 +1,33 @@
 #pragma once
 
-#include <cstdint>
+#include <boost/asio/readable_pipe.hpp>
+#include <boost/asio/writable_pipe.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "shared/base/units.hpp"
 
 namespace stint {
 
-// The system's part of a ChildProcess: starts the program, and moves bytes through its standard input and
-// output. The program shares this one's standard error, and inherits no other child's pipes.
+// The system's part of a ChildProcess. Copies name the same process, and destroying them leaves it alone.
+// Boost.Process does not end or await it, because its calls block, and take signal 9 for exit status 9.
 class PipedProcess {
  public:
-  PipedProcess(const Path& program, const Path& folder);
-  ~PipedProcess();  // closes the pipes, and leaves the process alone
-  PipedProcess(const PipedProcess&) = delete;
-  PipedProcess& operator=(const PipedProcess&) = delete;
+  // Connects the two pipes to the program's standard input and output. The program shares this one's standard
+  // error, and inherits no other child's pipes. Throws a std::runtime_error that has only the cause.
+  PipedProcess(const Path& program, const Path& folder, boost::asio::writable_pipe& input,
+               boost::asio::readable_pipe& output);
 
-  [[nodiscard]] int id() const;
-  // For kill_child and how_child_ended.
-  [[nodiscard]] std::intptr_t handle() const;
-  // Takes from the front of `unsent` what can go out, and appends what has come in to `received`. Waits at
-  // most `timeout` for either, and may return early. False once the program has closed its output.
-  bool exchange(std::string& unsent, std::string& received, Seconds timeout);
+  [[nodiscard]] int id() const { return id_; }
+  void kill() const;
+  // Never blocks. Reaps a child that has ended, and says how: "was killed by signal 9", "exited with status
+  // 3".
+  [[nodiscard]] std::optional<std::string> ending() const;
 
  private:
-  [[noreturn]] static void fail_to_start(const Path& program, const Path& folder, const std::string& cause);
-
-  struct State;
-  std::unique_ptr<State> state_;
+  int id_ = 0;
+  std::shared_ptr<void> handle_;  // Only Windows has one.
 };
 
 }  // namespace stint

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,11 +11,6 @@ namespace stint {
 // The program `name` in the same folder as this one, with the system's suffix.
 Path program_beside_this_one(std::string_view name);
 int own_process_id();
-
-// What ChildProcess needs from the system. `handle` is the process handle on Windows and the id elsewhere.
-void kill_child(std::intptr_t handle);
-// Never blocks. Reaps a child that has ended, and says how: "was killed by signal 9", "exited with status 3".
-std::optional<std::string> how_child_ended(std::intptr_t handle);
 
 // The child's side of a ChildProcess; make it first thing in main. From then on the process ends with its
 // parent, runs below normal priority, shows no crash dialog, leaves no core file, and ignores the signals and

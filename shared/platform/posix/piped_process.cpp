@@ -1,88 +1,54 @@
+#include "shared/platform/piped_process.hpp"
+
 #include <fcntl.h>
-#include <poll.h>
-#include <spawn.h>
+#include <fmt/format.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <cmath>
+#include <csignal>
 #include <system_error>
 
-#include "shared/platform/piped_process.hpp"
+#include "shared/platform/files.hpp"
+#include "shared/platform/posix/start_process.hpp"
 
 namespace stint {
+namespace {
 
-struct Pipe {
-  enum End { reading, writing };
-  std::array<int, 2> ends{-1, -1};
-
-  Pipe() = default;
-  Pipe(const Pipe&) = delete;
-  Pipe& operator=(const Pipe&) = delete;
-  ~Pipe() {
-    close(reading);
-    close(writing);
-  }
-
-  [[nodiscard]] bool open() { return ::pipe2(ends.data(), O_CLOEXEC) == 0; }
-  void close(End end) {
-    if (ends[end] != -1) ::close(ends[end]);
-    ends[end] = -1;
-  }
-};
-
-struct PipedProcess::State {
-  Pipe to_child;
-  Pipe from_child;
-  pid_t id = 0;
-  std::array<char, 16 * kib> piece{};
-};
-
-PipedProcess::PipedProcess(const Path& program, const Path& folder) : state_(std::make_unique<State>()) {
-  Pipe& to_child = state_->to_child;
-  Pipe& from_child = state_->from_child;
-  if (!to_child.open() || !from_child.open())
-    fail_to_start(program, folder, std::generic_category().message(errno));
-
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, to_child.ends[Pipe::reading], STDIN_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, from_child.ends[Pipe::writing], STDOUT_FILENO);
-  if (!folder.empty()) ::posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  std::string name = std::filesystem::absolute(program);
-  std::string parent = std::to_string(::getpid());
-  const std::array<char*, 3> arguments{name.data(), parent.data(), nullptr};
-  const int cause = ::posix_spawn(&state_->id, name.c_str(), &actions, nullptr, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (cause != 0) fail_to_start(program, folder, std::generic_category().message(cause));
-
-  to_child.close(Pipe::reading);
-  from_child.close(Pipe::writing);
-  ::fcntl(to_child.ends[Pipe::writing], F_SETFL, O_NONBLOCK);
+// Every child would inherit the pipes that Boost makes.
+void open_pipe(boost::asio::readable_pipe& reading, boost::asio::writable_pipe& writing) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
+  reading.assign(ends[0]);
+  writing.assign(ends[1]);
 }
 
-PipedProcess::~PipedProcess() = default;
+}  // namespace
 
-int PipedProcess::id() const { return state_->id; }
+PipedProcess::PipedProcess(const Path& program, const Path& folder, boost::asio::writable_pipe& input,
+                           boost::asio::readable_pipe& output) {
+  boost::asio::readable_pipe childs_input(input.get_executor());
+  boost::asio::writable_pipe childs_output(output.get_executor());
+  open_pipe(childs_input, input);
+  open_pipe(output, childs_output);
+  id_ = start_process({absolute_path(program), std::to_string(::getpid())}, ProgramSearch::none, [&] {
+    return ::dup2(childs_input.native_handle(), STDIN_FILENO) != -1 &&
+           ::dup2(childs_output.native_handle(), STDOUT_FILENO) != -1 &&
+           (folder.empty() || ::chdir(folder.c_str()) == 0);
+  });
+  if (id_ < 0) throw std::system_error(-id_, std::generic_category());
+}
 
-std::intptr_t PipedProcess::handle() const { return state_->id; }
+void PipedProcess::kill() const { ::kill(id_, SIGKILL); }
 
-bool PipedProcess::exchange(std::string& unsent, std::string& received, Seconds timeout) {
-  std::array<pollfd, 2> pipes{{{state_->from_child.ends[Pipe::reading], POLLIN, 0},
-                               {state_->to_child.ends[Pipe::writing], POLLOUT, 0}}};
-  if (::poll(pipes.data(), unsent.empty() ? 1 : 2, static_cast<int>(std::ceil(timeout / 1ms))) <= 0)
-    return true;
-  const auto& [in, out] = pipes;
-  const auto is_passing = [] { return errno == EAGAIN || errno == EINTR; };
-  if (out.revents != 0) {
-    const auto bytes = ::write(out.fd, unsent.data(), unsent.size());
-    if (bytes > 0) unsent.erase(0, static_cast<std::size_t>(bytes));
-    if (bytes < 0 && !is_passing()) unsent.clear();
-  }
-  if (in.revents == 0) return true;
-  const auto bytes = ::read(in.fd, state_->piece.data(), state_->piece.size());
-  if (bytes > 0) received.append(state_->piece.data(), static_cast<std::size_t>(bytes));
-  return bytes > 0 || (bytes < 0 && is_passing());
+std::optional<std::string> PipedProcess::ending() const {
+  int status = 0;
+  const pid_t reaped = ::waitpid(id_, &status, WNOHANG);
+  if (reaped == 0) return std::nullopt;
+  if (reaped < 0) return "ended";  // SIGCHLD is ignored, so the system kept no status.
+  if (WIFSIGNALED(status)) return fmt::format("was killed by signal {}", WTERMSIG(status));
+  return fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
 }  // namespace stint

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +9,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "shared/base/error.hpp"
 #include "shared/platform/host_process.hpp"
 #include "shared/platform/posix/descriptor.hpp"
 #include "shared/platform/process.hpp"
@@ -20,17 +18,6 @@ namespace stint {
 Path program_beside_this_one(std::string_view name) { return host_program().parent_path() / name; }
 
 int own_process_id() { return ::getpid(); }
-
-void kill_child(std::intptr_t handle) { ::kill(static_cast<pid_t>(handle), SIGKILL); }
-
-std::optional<std::string> how_child_ended(std::intptr_t handle) {
-  int status = 0;
-  const pid_t reaped = ::waitpid(static_cast<pid_t>(handle), &status, WNOHANG);
-  if (reaped == 0) return std::nullopt;
-  if (reaped < 0) return "ended";  // SIGCHLD is ignored, so the system kept no status.
-  if (WIFSIGNALED(status)) return fmt::format("was killed by signal {}", WTERMSIG(status));
-  return fmt::format("exited with status {}", WEXITSTATUS(status));
-}
 
 ParentPipes::ParentPipes(int parent_id)
     : in_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), out_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {

@@ -3,7 +3,6 @@
 // not do that job: the program must stay in the terminal's, and a descendant may leave any group.
 #include "shared/platform/program_process.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -21,6 +20,7 @@
 
 #include "shared/base/error.hpp"
 #include "shared/platform/posix/descriptor.hpp"
+#include "shared/platform/posix/start_process.hpp"
 
 namespace stint {
 namespace {
@@ -43,40 +43,22 @@ bool becomes_readable(int descriptor, Seconds timeout) {
   return ::poll(&wanted, 1, static_cast<int>(timeout / 1ms)) > 0;
 }
 
-// Returns only on failure.
-void become_program(std::vector<std::string> command, const EnvironmentChanges& changes) {
-  // SIGHUP stays as it is, for the sake of nohup.
-  for (int number = 1; number < NSIG; ++number) {
-    if (number != SIGHUP) std::signal(number, SIG_DFL);
-  }
-  sigset_t none;
-  ::sigemptyset(&none);
-  ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
-  // NOLINTBEGIN(concurrency-mt-unsafe): a fork has one thread
+// Returns the program's id, or a negated errno.
+int start_kept_program(const std::vector<std::string>& command, const EnvironmentChanges& changes) {
+  // The keeper has only one thread, and no other use for its environment.
   for (const auto& [name, value] : changes)
     value ? ::setenv(name.c_str(), value->c_str(), 1) : ::unsetenv(name.c_str());
-  // NOLINTEND(concurrency-mt-unsafe)
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  ::execvp(arguments.front(), arguments.data());
-}
-
-// Returns the program's id, or a negated errno.
-int fork_program(const std::vector<std::string>& command, const EnvironmentChanges& changes) {
-  std::array<int, 2> failure{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, failure.data()) != 0) return -errno;
-  const pid_t keeper = ::getpid();
-  const pid_t program = ::fork();
-  if (program < 0) return -errno;
-  if (program == 0) {
+  return start_process(command, ProgramSearch::as_a_shell, [keeper = ::getpid()] {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (::getppid() == keeper) become_program(command, changes);
-    send_number(failure[1], errno);
-    std::_Exit(EXIT_FAILURE);
-  }
-  ::close(failure[1]);
-  const auto cause = receive_number(failure[0]);
-  return cause ? -*cause : program;
+    // SIGHUP stays as it is, for the sake of nohup.
+    for (int number = 1; number < NSIG; ++number) {
+      if (number != SIGHUP) std::signal(number, SIG_DFL);
+    }
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    return ::getppid() == keeper;
+  });
 }
 
 // The children of each child that dies become this process's own.
@@ -95,7 +77,7 @@ void keep_program(int socket, const std::vector<std::string>& command, const Env
   ::prctl(PR_SET_NAME, "stint-keeper");
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   if (receive_number(socket) != start_program) return;
-  int program = fork_program(command, changes);
+  int program = start_kept_program(command, changes);
   // In a group of its own, the keeper outlives a kill of the supervisor's group.
   ::setpgid(0, 0);
   send_number(socket, program);

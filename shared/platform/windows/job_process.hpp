@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
-#include <mutex>
+#include <memory>
+#include <optional>
 #include <string>
 
 #include "shared/platform/windows/handle.hpp"
@@ -13,30 +13,27 @@ namespace stint {
 OwnedHandle make_job(DWORD further_limits);
 void set_job_limits(HANDLE job, DWORD limits);
 
-// A child inherits this process's inheritable handles and its DLL folder. Hold this lock for as long as
-// either is set up for one child.
-std::mutex& child_start_mutex();
-
-// Empty if this process has no such standard handle.
-OwnedHandle inheritable_copy(DWORD standard_handle);
-
 struct ChildOrder {
   Path program;
   std::wstring command;
   Path folder;               // If this is empty, the child gets this process's.
   std::wstring environment;  // Likewise. Each entry ends with a null.
-  std::array<HANDLE, 3> standard_handles{};
+  Path libraries;            // The child looks here for DLLs. It never gets this process's such folder.
+  HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+  HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
   bool inherits_other_handles = false;
 };
 
 struct StartedChild {
   DWORD error = ERROR_SUCCESS;
-  OwnedHandle process;
-  DWORD id = 0;
+  std::shared_ptr<void> process;
+  int id = 0;
 };
 
 // The process is in the job from its first moment. One that was assigned afterwards would be left behind,
 // suspended, if this process were killed in between.
 StartedChild start_in_job(HANDLE job, ChildOrder order);
+// Returns nothing if the process still lives after `timeout`.
+std::optional<DWORD> exit_status_within(HANDLE process, Seconds timeout);
 
 }  // namespace stint

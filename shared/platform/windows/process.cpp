@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include "shared/base/error.hpp"
 #include "shared/platform/host_process.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/platform/windows/handle.hpp"
@@ -54,17 +53,6 @@ Path program_beside_this_one(std::string_view name) {
 }
 
 int own_process_id() { return static_cast<int>(GetCurrentProcessId()); }
-
-void kill_child(std::intptr_t handle) { TerminateProcess(to_handle(handle), killed_status); }
-
-std::optional<std::string> how_child_ended(std::intptr_t handle) {
-  if (WaitForSingleObject(to_handle(handle), 0) == WAIT_TIMEOUT) return std::nullopt;
-  DWORD status = 0;
-  GetExitCodeProcess(to_handle(handle), &status);
-  if (status == killed_status) return "was killed";
-  if (status >= 0x8000'0000) return crash_text(status);
-  return fmt::format("exited with status {}", status);
-}
 
 ParentPipes::ParentPipes(int parent_id)
     : in_(private_copy(STD_INPUT_HANDLE)), out_(private_copy(STD_OUTPUT_HANDLE)) {

@@ -1,7 +1,6 @@
 // The program and all that it starts are in one job object, which the system empties when this process ends.
 #include "shared/platform/program_process.hpp"
 
-#include <algorithm>
 #include <cwchar>
 
 #include "shared/base/error.hpp"
@@ -82,11 +81,7 @@ struct ProgramProcess::State {
 };
 
 ProgramProcess::ProgramProcess(const std::vector<std::string>& command, const ProgramSetting& setting)
-    : state_(std::make_unique<State>()) {
-  state_->command = command;
-  state_->environment = changed_environment(setting.environment);
-  state_->libraries = setting.libraries;
-}
+    : state_(new State{command, changed_environment(setting.environment), setting.libraries}) {}
 
 ProgramProcess::~ProgramProcess() { kill_all(); }
 
@@ -96,6 +91,7 @@ std::optional<StartFailure> ProgramProcess::start() {
   ChildOrder order{.program = *program,
                    .command = command_line(state_->command),
                    .environment = state_->environment,
+                   .libraries = state_->libraries,
                    .inherits_other_handles = true};
   if (is_batch_file(*program)) {
     const auto line = batch_command_line(*program, state_->command);
@@ -110,20 +106,12 @@ std::optional<StartFailure> ProgramProcess::start() {
 
   // The program shares the console, and must find the code page that its user has.
   restore_console();
-  const std::scoped_lock lock(child_start_mutex());
-  const std::array handles{inheritable_copy(STD_INPUT_HANDLE), inheritable_copy(STD_OUTPUT_HANDLE),
-                           inheritable_copy(STD_ERROR_HANDLE)};
-  std::ranges::transform(handles, order.standard_handles.begin(),
-                         [](const auto& each) { return each.get(); });
-  // A child takes this folder over as it starts. No worker may get it.
-  if (!state_->libraries.empty()) SetDllDirectoryW(state_->libraries.c_str());
   state_->child = start_in_job(state_->job.get(), std::move(order));
-  SetDllDirectoryW(nullptr);
   if (!state_->child.process) return StartFailure{false, why_not_started(state_->child.error)};
   return std::nullopt;
 }
 
-int ProgramProcess::id() const { return static_cast<int>(state_->child.id); }
+int ProgramProcess::id() const { return state_->child.id; }
 
 bool ProgramProcess::is_known_as_32_bit() const {
   BOOL is_32_bit = FALSE;
@@ -131,13 +119,11 @@ bool ProgramProcess::is_known_as_32_bit() const {
 }
 
 std::optional<ProgramEnding> ProgramProcess::ending(Seconds timeout) {
-  if (WaitForSingleObject(state_->child.process.get(), milliseconds_for(timeout)) == WAIT_TIMEOUT)
-    return std::nullopt;
-  DWORD status = killed_status;
-  GetExitCodeProcess(state_->child.process.get(), &status);
-  ProgramEnding ending{static_cast<int>(status)};
-  ending.was_killed = status == ended_by_console || status == ended_by_shutdown;
-  if (ending.was_killed || (status >= first_error_status && status < first_negative_status))
+  const auto status = exit_status_within(state_->child.process.get(), timeout);
+  if (!status) return std::nullopt;
+  ProgramEnding ending{static_cast<int>(*status)};
+  ending.was_killed = *status == ended_by_console || *status == ended_by_shutdown;
+  if (ending.was_killed || (*status >= first_error_status && *status < first_negative_status))
     ending.signal = ending.exit_code;
   // A console tells its processes of Ctrl-C one by one, so this process may be about to hear of it too.
   if (ending.was_killed) WaitForSingleObject(OwnedHandle(open_stop_event(GetCurrentProcessId())).get(), 500);
