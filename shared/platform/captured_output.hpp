@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
-#include "shared/base/units.hpp"
+#include "shared/platform/files.hpp"
 
 namespace stint {
 
@@ -11,17 +10,16 @@ namespace stint {
 // fills it would wait for the very thread that waits for the driver.
 class CapturedOutput {
  public:
-  explicit CapturedOutput(const Path& file);
-  CapturedOutput(const CapturedOutput&) = delete;
-  CapturedOutput& operator=(const CapturedOutput&) = delete;
-  ~CapturedOutput();
+  explicit CapturedOutput(const Path& file) : file_(lead_standard_output_into(file)) {}
 
   [[nodiscard]] bool is_empty() const;
   // Returns what was written since the last call. Nothing may write meanwhile.
   std::string take();
 
  private:
-  std::intptr_t handle_ = -1;
+  static File lead_standard_output_into(const Path& file);
+
+  File file_;
 };
 
 }  // namespace stint

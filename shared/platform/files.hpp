@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "shared/base/units.hpp"
@@ -24,11 +25,14 @@ class File {
   };
 
   File(const Path& path, Mode mode);
+  // Takes over a descriptor or a handle. This and handle() are for the platform's own files.
+  File(Path path, std::intptr_t handle) : path_(std::move(path)), handle_(handle) {}
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   ~File();
 
   [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] std::intptr_t handle() const { return handle_; }
   [[nodiscard]] std::uint64_t size() const;
   // Fills all of `to`, or returns false where the file ends first.
   [[nodiscard]] bool read(std::uint64_t offset, std::span<std::byte> to) const;

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "shared/base/units.hpp"
+#include "shared/platform/files.hpp"
 
 namespace stint {
 
@@ -23,7 +24,7 @@ class SharedFile {
   SharedFile& operator=(const SharedFile&) = delete;
   ~SharedFile();
 
-  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] const Path& path() const { return file_.path(); }
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
   // Puts disk space behind a part, so that a write to it cannot meet a full disk.
   void reserve(std::uint64_t offset, std::uint64_t bytes);
@@ -40,8 +41,7 @@ class SharedFile {
  private:
   void map(std::uint64_t bytes);
 
-  Path path_;
-  std::intptr_t handle_ = -1;
+  File file_;
   std::span<std::byte> bytes_;
   std::string identity_;  // On Windows this names the file's events.
 };

@@ -3,15 +3,22 @@
 #include <sys/types.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstddef>
 #include <span>
 #include <string_view>
 
-// The console and the pipes to a parent share these declarations. Only the files in this folder include them.
+#include "shared/platform/files.hpp"
+
+// These declarations wrap descriptors and errors. Only the files in this folder include them.
 namespace stint {
 
 inline constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+
+inline int descriptor_of(const File& file) { return static_cast<int>(file.handle()); }
+[[noreturn]] void fail_on_file(std::string_view action, const Path& path, int cause = errno);
+File open_file(const Path& path, int flags, mode_t rights = 0600);
 
 // Both block, and go on after a signal.
 bool write_everything(int descriptor, std::string_view bytes);

@@ -9,16 +9,10 @@
 
 #include "shared/base/error.hpp"
 #include "shared/platform/files.hpp"
+#include "shared/platform/posix/descriptor.hpp"
 
 namespace stint {
 namespace {
-
-[[noreturn]] void fail_on_file(std::string_view action, const Path& path, int cause = errno) {
-  const bool full = cause == ENOSPC || cause == EDQUOT;
-  fail(ExitCode::storage, "Cannot {} {}: {}.{}", action, to_text(path),
-       std::generic_category().message(cause),
-       full ? "\nThe disk is full. Make room on it, and try again." : "");
-}
 
 template <typename Call>
 auto uninterrupted(Call call) {
@@ -27,36 +21,44 @@ auto uninterrupted(Call call) {
   return result;
 }
 
-int descriptor(std::intptr_t handle) { return static_cast<int>(handle); }
-
 }  // namespace
 
-File::File(const Path& path, Mode mode) : path_(path) {
-  const int flags = O_CLOEXEC | (mode == Mode::update ? O_RDWR | O_CREAT : O_RDONLY);
-  handle_ = uninterrupted([&] { return ::open(path.c_str(), flags, 0666); });
-  if (handle_ == -1) fail_on_file("open", path);
+void fail_on_file(std::string_view action, const Path& path, int cause) {
+  const bool full = cause == ENOSPC || cause == EDQUOT;
+  fail(ExitCode::storage, "Cannot {} {}: {}.{}", action, to_text(path),
+       std::generic_category().message(cause),
+       full ? "\nThe disk is full. Make room on it, and try again." : "");
 }
 
+File open_file(const Path& path, int flags, mode_t rights) {
+  const int descriptor = uninterrupted([&] { return ::open(path.c_str(), flags | O_CLOEXEC, rights); });
+  if (descriptor == -1) fail_on_file((flags & O_EXCL) != 0 ? "create" : "open", path);
+  return {path, descriptor};
+}
+
+File::File(const Path& path, Mode mode)
+    : File(open_file(path, mode == Mode::update ? O_RDWR | O_CREAT : O_RDONLY, 0666)) {}
+
 File::~File() {
-  if (handle_ != -1) ::close(descriptor(handle_));
+  if (handle_ != -1) ::close(descriptor_of(*this));
 }
 
 std::uint64_t File::size() const {
   struct stat status {};
-  if (::fstat(descriptor(handle_), &status) != 0) fail_on_file("read", path_);
+  if (::fstat(descriptor_of(*this), &status) != 0) fail_on_file("read", path_);
   return static_cast<std::uint64_t>(status.st_size);
 }
 
 std::size_t File::read_some(std::uint64_t offset, std::span<std::byte> to) const {
   const auto bytes = uninterrupted(
-      [&] { return ::pread(descriptor(handle_), to.data(), to.size(), static_cast<off_t>(offset)); });
+      [&] { return ::pread(descriptor_of(*this), to.data(), to.size(), static_cast<off_t>(offset)); });
   if (bytes < 0) fail_on_file("read", path_);
   return static_cast<std::size_t>(bytes);
 }
 
 std::size_t File::write_some(std::uint64_t offset, std::span<const std::byte> from) {
   const auto bytes = uninterrupted(
-      [&] { return ::pwrite(descriptor(handle_), from.data(), from.size(), static_cast<off_t>(offset)); });
+      [&] { return ::pwrite(descriptor_of(*this), from.data(), from.size(), static_cast<off_t>(offset)); });
   if (bytes < 0) fail_on_file("write", path_);
   return static_cast<std::size_t>(bytes);
 }
@@ -64,27 +66,27 @@ std::size_t File::write_some(std::uint64_t offset, std::span<const std::byte> fr
 void File::reserve(std::uint64_t bytes) {
   if (bytes == 0) return;
   const auto length = static_cast<off_t>(bytes);
-  if (uninterrupted([&] { return ::fallocate(descriptor(handle_), 0, 0, length); }) == 0) return;
+  if (uninterrupted([&] { return ::fallocate(descriptor_of(*this), 0, 0, length); }) == 0) return;
   // Where the file system cannot allocate (NFS 3), the C library writes to every block.
-  const int cause = errno == EOPNOTSUPP ? ::posix_fallocate(descriptor(handle_), 0, length) : errno;
+  const int cause = errno == EOPNOTSUPP ? ::posix_fallocate(descriptor_of(*this), 0, length) : errno;
   if (cause != 0) fail_on_file(fmt::format("reserve {} for", size_text(bytes)), path_, cause);
 }
 
 void File::truncate(std::uint64_t bytes) {
-  if (uninterrupted([&] { return ::ftruncate(descriptor(handle_), static_cast<off_t>(bytes)); }) != 0) {
+  if (uninterrupted([&] { return ::ftruncate(descriptor_of(*this), static_cast<off_t>(bytes)); }) != 0) {
     fail_on_file("resize", path_);
   }
 }
 
 void File::flush() {
-  if (uninterrupted([&] { return ::fdatasync(descriptor(handle_)); }) != 0) fail_on_file("flush", path_);
+  if (uninterrupted([&] { return ::fdatasync(descriptor_of(*this)); }) != 0) fail_on_file("flush", path_);
 }
 
 // Mappings and write() share one cache of pages.
 void File::flush_mapped() { flush(); }
 
 void File::start_writing_back(std::uint64_t offset, std::uint64_t bytes) const {
-  ::sync_file_range(descriptor(handle_), static_cast<off_t>(offset), static_cast<off_t>(bytes),
+  ::sync_file_range(descriptor_of(*this), static_cast<off_t>(offset), static_cast<off_t>(bytes),
                     SYNC_FILE_RANGE_WRITE);
 }
 
@@ -107,18 +109,14 @@ bool make_new_folder(const Path& folder, Privacy privacy) {
 }
 
 void flush_folder(const Path& folder) {
-  const int handle = ::open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (handle == -1) fail_on_file("open", folder);
-  const int cause = uninterrupted([&] { return ::fsync(handle); }) == 0 ? 0 : errno;
-  ::close(handle);
+  const File opened = open_file(folder.empty() ? "." : folder, O_RDONLY | O_DIRECTORY);
   // EINVAL: the file system has nothing to flush for a folder.
-  if (cause != 0 && cause != EINVAL) fail_on_file("flush", folder, cause);
+  if (uninterrupted([&] { return ::fsync(descriptor_of(opened)); }) != 0 && errno != EINVAL)
+    fail_on_file("flush", folder);
 }
 
 void rename_path(const Path& from, const Path& to) {
-  if (::rename(from.c_str(), to.c_str()) == 0) return;
-  const int cause = errno;
-  fail_on_file(fmt::format("rename {} to", to_text(from)), to, cause);
+  if (!try_rename_path(from, to)) fail_on_file(fmt::format("rename {} to", to_text(from)), to, EBUSY);
 }
 
 bool try_rename_path(const Path& from, const Path& to) {

@@ -1,5 +1,7 @@
 #include "shared/platform/captured_output.hpp"
 
+#include <fmt/format.h>
+
 #include <atomic>
 #include <cstdio>
 #include <vector>
@@ -29,39 +31,16 @@ bool take_over_standard_output(HANDLE file) {
   return false;
 }
 
-std::size_t bytes_captured_in(std::intptr_t handle) {
-  std::fflush(stdout);
-  LARGE_INTEGER bytes{};
-  if (!GetFileSizeEx(to_handle(handle), &bytes)) fail_on_file("read", "what the kernels print");
-  return static_cast<std::size_t>(bytes.QuadPart);
-}
-
 }  // namespace
 
-CapturedOutput::CapturedOutput(const Path& file) {
+File CapturedOutput::lead_standard_output_into(const Path& file) {
   // An open file keeps its name, and an earlier worker that is still dying may have one.
   static std::atomic<int> count = 0;
   const Path own = Path(file) += fmt::format("-{}-{}", GetCurrentProcessId(), ++count);
   auto handle = open_handle(own, GENERIC_READ | GENERIC_WRITE, CREATE_ALWAYS,
                             FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
   if (!take_over_standard_output(handle.get())) fail_on_file("lead what the kernels print into", own);
-  handle_ = from_handle(handle.release());
-}
-
-CapturedOutput::~CapturedOutput() { CloseHandle(to_handle(handle_)); }
-
-bool CapturedOutput::is_empty() const { return bytes_captured_in(handle_) == 0; }
-
-std::string CapturedOutput::take() {
-  std::string text(bytes_captured_in(handle_), '\0');
-  if (text.empty()) return text;
-  HANDLE file = to_handle(handle_);
-  const auto rewind = [&] { return SetFilePointerEx(file, {}, nullptr, FILE_BEGIN) != 0; };
-  DWORD bytes = 0;
-  if (!rewind() || !ReadFile(file, text.data(), static_cast<DWORD>(text.size()), &bytes, nullptr) ||
-      bytes != text.size() || !rewind() || !SetEndOfFile(file))
-    fail_on_file("read", "what the kernels print");
-  return text;
+  return {own, from_handle(handle.release())};
 }
 
 }  // namespace stint

@@ -62,7 +62,7 @@ std::optional<DWORD> console_mode(DWORD standard_handle) {
 // A user's program may share the console, which then does not have the code page of Stint's text.
 bool write_text(DWORD standard_handle, std::string_view bytes) {
   if (!console_mode(standard_handle) || GetConsoleOutputCP() == CP_UTF8)
-    return write_to(standard_handle, bytes);
+    return write_to(GetStdHandle(standard_handle), bytes);
   std::wstring text(bytes.size(), L'\0');
   const auto size = static_cast<int>(bytes.size());
   const auto letters =

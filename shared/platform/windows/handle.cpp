@@ -39,11 +39,11 @@ Path system_folder() {
   return text_from_windows([](wchar_t* to, DWORD room) { return GetSystemDirectoryW(to, room); });
 }
 
-bool write_to(DWORD standard_handle, std::string_view bytes) {
+bool write_to(HANDLE handle, std::string_view bytes) {
   while (!bytes.empty()) {
     DWORD written = 0;
     const auto wanted = static_cast<DWORD>(std::min<std::size_t>(bytes.size(), mib));
-    if (!WriteFile(GetStdHandle(standard_handle), bytes.data(), wanted, &written, nullptr)) return false;
+    if (!WriteFile(handle, bytes.data(), wanted, &written, nullptr)) return false;
     bytes.remove_prefix(written);
   }
   return true;

@@ -55,7 +55,7 @@ Path system_folder();
 OwnedHandle open_handle(const Path& path, DWORD access, DWORD disposition, DWORD flags,
                         DWORD sharing = share_everything);
 // Writes everything, and returns false where it cannot.
-bool write_to(DWORD standard_handle, std::string_view bytes);
+bool write_to(HANDLE handle, std::string_view bytes);
 
 // Opens a handle with no access rights, so that no other program's handle can block it. The handle is empty
 // if there is no such path.

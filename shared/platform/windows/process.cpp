@@ -81,10 +81,7 @@ std::string ParentPipes::read() const {
 }
 
 void ParentPipes::write(std::string_view bytes) const {
-  for (DWORD written = 0; !bytes.empty(); bytes.remove_prefix(written)) {
-    if (!WriteFile(to_handle(out_), bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr))
-      exit_at_once(EXIT_FAILURE);
-  }
+  if (!write_to(to_handle(out_), bytes)) exit_at_once(EXIT_FAILURE);
 }
 
 void exit_at_once(int status) {

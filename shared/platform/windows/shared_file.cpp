@@ -29,61 +29,53 @@ std::wstring event_name(const std::string& file, std::ptrdiff_t offset, std::uin
   return {name.begin(), name.end()};
 }
 
+File create_shared_file(const Path& path) {
+  HANDLE file = CreateFileW(long_path(path).c_str(), GENERIC_READ | GENERIC_WRITE, share_everything,
+                            owner_only(), CREATE_NEW, FILE_ATTRIBUTE_NORMAL, nullptr);
+  if (file == INVALID_HANDLE_VALUE) fail_on_file("create", path);
+  return {path, from_handle(file)};
+}
+
 }  // namespace
 
-SharedFile::SharedFile(const Path& path, std::uint64_t bytes) : path_(path) {
-  auto file =
-      own_if_valid(CreateFileW(long_path(path).c_str(), GENERIC_READ | GENERIC_WRITE, share_everything,
-                               owner_only(), CREATE_NEW, FILE_ATTRIBUTE_NORMAL, nullptr));
-  if (!file) fail_on_file("create", path);
+SharedFile::SharedFile(const Path& path, std::uint64_t bytes) : file_(create_shared_file(path)) {
   // Where this fails, as on FAT, the file takes all of its space.
   DWORD ignored = 0;
   if (bytes > largest_dense_file)
-    DeviceIoControl(file.get(), FSCTL_SET_SPARSE, nullptr, 0, nullptr, 0, &ignored, nullptr);
-  handle_ = from_handle(file.release());
+    DeviceIoControl(to_handle(file_.handle()), FSCTL_SET_SPARSE, nullptr, 0, nullptr, 0, &ignored, nullptr);
   map(bytes);
 }
 
 SharedFile::SharedFile(const Path& path)
-    : path_(path),
-      handle_(from_handle(
-          open_handle(path, GENERIC_READ | GENERIC_WRITE, OPEN_EXISTING, FILE_FLAG_OPEN_REPARSE_POINT)
-              .release())) {
-  const auto facts = facts_of(handle_);
-  map(std::uint64_t{facts.nFileSizeHigh} << 32 | facts.nFileSizeLow);
+    : file_(path, from_handle(open_handle(path, GENERIC_READ | GENERIC_WRITE, OPEN_EXISTING,
+                                          FILE_FLAG_OPEN_REPARSE_POINT)
+                                  .release())) {
+  map(file_.size());
 }
 
 // Mapping more than a file holds makes it that large.
 void SharedFile::map(std::uint64_t bytes) {
-  const OwnedHandle mapping(CreateFileMappingW(to_handle(handle_), nullptr, PAGE_READWRITE,
+  const OwnedHandle mapping(CreateFileMappingW(to_handle(file_.handle()), nullptr, PAGE_READWRITE,
                                                static_cast<DWORD>(bytes >> 32), static_cast<DWORD>(bytes),
                                                nullptr));
   void* address = mapping ? MapViewOfFile(mapping.get(), FILE_MAP_WRITE, 0, 0, bytes) : nullptr;
-  if (address == nullptr) {
-    const DWORD cause = GetLastError();
-    CloseHandle(to_handle(handle_));
-    fail_on_file("map", path_, cause);
-  }
+  if (address == nullptr) fail_on_file("map", path());
   bytes_ = {static_cast<std::byte*>(address), bytes};
-  const auto facts = facts_of(handle_);
+  const auto facts = facts_of(file_.handle());
   identity_ =
       fmt::format("{:x}-{:x}{:08x}", facts.dwVolumeSerialNumber, facts.nFileIndexHigh, facts.nFileIndexLow);
 }
 
-SharedFile::~SharedFile() {
-  UnmapViewOfFile(bytes_.data());
-  CloseHandle(to_handle(handle_));
-}
+SharedFile::~SharedFile() { UnmapViewOfFile(bytes_.data()); }
 
 // A sparse file gets space only where it is written, so this writes back what is there.
 void SharedFile::reserve(std::uint64_t offset, std::uint64_t bytes) {
-  if ((facts_of(handle_).dwFileAttributes & FILE_ATTRIBUTE_SPARSE_FILE) == 0) return;
-  File file(path_, File::Mode::update);
+  if ((facts_of(file_.handle()).dwFileAttributes & FILE_ATTRIBUTE_SPARSE_FILE) == 0) return;
   std::vector<std::byte> room(std::min(bytes, mib));
   for (std::uint64_t done = 0; done < bytes; done += room.size()) {
     room.resize(std::min<std::uint64_t>(room.size(), bytes - done));
-    if (!file.read(offset + done, room)) fail_on_file("read", path_, ERROR_HANDLE_EOF);
-    file.write(offset + done, room);
+    if (!file_.read(offset + done, room)) fail_on_file("read", path(), ERROR_HANDLE_EOF);
+    file_.write(offset + done, room);
   }
 }
 
