@@ -2,6 +2,7 @@
 
 #include <array>
 #include <boost/version.hpp>
+#include <boost/winapi/handle_info.hpp>  // Boost.Process 1.81 uses this without including it.
 #include <system_error>
 #include <vector>
 

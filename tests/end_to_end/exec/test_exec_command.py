@@ -84,6 +84,16 @@ def test_a_program_that_cannot_start_leaves_no_folder(run):
     assert os.listdir(run.cwd) == ["data"]
 
 
+def test_the_program_is_found_as_a_shell_finds_it(run, stint):
+    (run.cwd / "bin").mkdir()
+    for script in ["fit", "only-here", "bin/fit"]:
+        (run.cwd / script).write_text(f"echo {script}\n")  # A shell also runs a script that has no #! line.
+        (run.cwd / script).chmod(0o755)
+    path = {"PATH": f"{run.cwd}/bin:{stint.environment['PATH']}"}
+    run.run("only-here", environment=path, exits=127)
+    assert run.run("fit", environment=path).out == "bin/fit\n"
+
+
 @pytest.mark.parametrize(
     "words",
     [[], ["--"], ["true"], ["true", "--", "true"], ["--slice", "soon", "--", "true"], ["--json", "--", "true"], ["--history", "lots", "--", "true"]],
