@@ -11,12 +11,13 @@
 namespace stint {
 namespace {
 
+std::atomic<int> pipes_opened = 0;
+
 // Gives `own_end` one end of a new pipe, and returns the child's. That end must block, which it does in none
 // of the asynchronous pipes that Boost makes.
 OwnedHandle open_pipe(auto& own_end, DWORD direction, DWORD childs_access) {
-  static std::atomic<int> count = 0;
   const Path name =
-      fmt::format(R"(\\.\pipe\stint-{}-{}-{})", GetCurrentProcessId(), GetTickCount64(), ++count);
+      fmt::format(R"(\\.\pipe\stint-{}-{}-{})", GetCurrentProcessId(), GetTickCount64(), ++pipes_opened);
   constexpr DWORD room = 64 * kib;
   HANDLE pipe =
       CreateNamedPipeW(name.c_str(), direction | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
