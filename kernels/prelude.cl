@@ -1,80 +1,122 @@
-// Makes the work-item functions answer for a launch's whole range when a slice covers only a box of it.
-// The slice is always enqueued as 3-D. The worker defines, in worker/opencl/range_prelude.cpp:
-//   STINT_DIMENSIONS        of the whole range
-//   STINT_BASE_0, _1, _2    what must be added to the slice's offset
-//   STINT_SIZE_0, _1, _2    the whole range
-//   STINT_INDEX             an unsigned type that holds any id
-//   STINT_GROUPS_OF_ONE     where the size of work-groups changes from slice to slice, and must not show
-// Bases and sizes may be read from the offsets of the dimensions that the range does not use.
-#define STINT_PICK(stint_d, stint_a, stint_b, stint_c, stint_beyond)                          \
-  (stint_d >= STINT_DIMENSIONS ? (size_t)(stint_beyond)                                       \
-                               : stint_d == 0 ? (size_t)(stint_a) : stint_d == 1 ? (size_t)(stint_b) : (size_t)(stint_c))
-#define STINT_GROUP(stint_d, stint_base) \
-  ((STINT_INDEX)(stint_base + get_global_offset(stint_d)) / (STINT_INDEX)get_local_size(stint_d) + get_group_id(stint_d))
-
-size_t stint_global_id(unsigned stint_d) {
-  return STINT_PICK(stint_d, STINT_BASE_0 + get_global_id(0), STINT_BASE_1 + get_global_id(1),
-                    STINT_BASE_2 + get_global_id(2), 0);
-}
-
-
-
-size_t stint_global_size(unsigned stint_d) { return STINT_PICK(stint_d, STINT_SIZE_0, STINT_SIZE_1, STINT_SIZE_2, 1); }
-
-#ifdef STINT_GROUPS_OF_ONE
-size_t stint_group_id(unsigned stint_d) { return stint_global_id(stint_d); }
-size_t stint_num_groups(unsigned stint_d) { return stint_global_size(stint_d); }
-size_t stint_local_id(unsigned stint_d) { return stint_d * 0; }
-size_t stint_local_size(unsigned stint_d) { return stint_d * 0 + 1; }
-size_t stint_local_linear_id(void) { return 0; }
+// Goes before a user's source. When a launch is cut, it makes the work-item functions answer for the whole
+// launch, and otherwise it changes nothing. One build serves every size and offset.
+//
+// A helper function can learn nothing about its launch except through the work-item functions. So a box is
+// launched in 3-D, and its three offsets are no offsets at all, but a string of 89 bits. The layout is described in
+// worker/kernel/box_code.hpp. The worker defines these:
+//   STINT_NAME(name)       gives each compiled unit its own names
+//   STINT_WIDE             only for a range whose numbers do not all fit into those bits
+//   STINT_GROUPS_OF_ONE    only where the size of work-groups changes from slice to slice, and must not show
+#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
+#define STINT_HAS_LINEAR_IDS
+#endif
+#if __OPENCL_C_VERSION__ >= 120 || defined(__OPENCL_CPP_VERSION__)
+#define STINT_FUNCTION static inline
 #else
-size_t stint_group_id(unsigned stint_d) {
-  return STINT_PICK(stint_d, STINT_GROUP(0, STINT_BASE_0), STINT_GROUP(1, STINT_BASE_1), STINT_GROUP(2, STINT_BASE_2), 0);
-}
-size_t stint_num_groups(unsigned stint_d) {
-  return (STINT_INDEX)stint_global_size(stint_d) /
-         (STINT_INDEX)STINT_PICK(stint_d, get_local_size(0), get_local_size(1), get_local_size(2), 1);
-}
+#define STINT_FUNCTION
 #endif
 
-size_t stint_global_offset(unsigned stint_d) { return stint_d * 0; }
-
-unsigned stint_work_dim(void) { return STINT_DIMENSIONS; }
-
-size_t stint_global_linear_id(void) {
-  return (stint_global_id(2) * stint_global_size(1) + stint_global_id(1)) * stint_global_size(0) + stint_global_id(0);
+// For a small range PoCL tells its compiler that the offsets are small too, and their high bits would be optimized
+// away. So they are mixed with a zero that the compiler cannot know. A launch without offsets pays nothing.
+STINT_FUNCTION size_t STINT_NAME(stint_word)(unsigned stint_d) {
+#ifdef POCL_DEVICE_ADDRESS_BITS
+  const size_t stint_zero = get_group_id(0) > get_num_groups(0) ? get_group_id(0) - get_num_groups(0) : 0;
+  return get_global_offset(stint_d) == 0 ? 0 : get_global_offset(stint_d) ^ stint_zero * (size_t)0x9E3779B97F4A7C15ul;
+#else
+  return get_global_offset(stint_d);
+#endif
 }
 
-#undef get_global_id
-#undef get_group_id
-#undef get_global_size
-#undef get_num_groups
-#undef get_global_offset
-#undef get_work_dim
-#define get_global_id stint_global_id
-#define get_group_id stint_group_id
-#define get_global_size stint_global_size
-#define get_num_groups stint_num_groups
-#define get_global_offset stint_global_offset
-#define get_work_dim stint_work_dim
-// Before OpenCL C 2.0 the name is free for the user's own function.
-#if __OPENCL_C_VERSION__ >= 200
-#undef get_global_linear_id
-#define get_global_linear_id stint_global_linear_id
+#define STINT_IS_BOX (STINT_NAME(stint_word)(2) >> 30 != 0)
+
+STINT_FUNCTION unsigned long STINT_NAME(stint_bits)(unsigned stint_at, unsigned stint_width) {
+  const unsigned long stint_low = STINT_NAME(stint_word)(0) | (unsigned long)STINT_NAME(stint_word)(1) << 30;
+  const unsigned long stint_high = STINT_NAME(stint_word)(2) & 0x1FFFFFFF;
+  return (stint_at < 60 ? stint_low >> stint_at | stint_high << (60 - stint_at) : stint_high >> (stint_at - 60)) &
+         ((1ul << stint_width) - 1);
+}
+
+#define STINT_DIMENSIONS ((unsigned)get_global_offset(0) & 3)
+#define STINT_ENTRY_BITS (STINT_DIMENSIONS == 1 ? 6u : 5u)
+#define STINT_ENTRY(stint_i) ((unsigned)STINT_NAME(stint_bits)(3 + STINT_ENTRY_BITS * (stint_i), STINT_ENTRY_BITS))
+#define STINT_SPAN(stint_d) (2 * STINT_ENTRY(2 * stint_d) + STINT_ENTRY(2 * stint_d + 1))
+
+// Field 0 is the box's start, 1 is the whole extent less one, and 2 is the launch's own offset.
+STINT_FUNCTION size_t STINT_NAME(stint_field)(unsigned stint_d, unsigned stint_field) {
+  if (stint_d >= STINT_DIMENSIONS) return 0;
+#ifdef STINT_WIDE
+  // The last bit is always 0. Without it the size would look like a constant, and the compiler would round what
+  // is computed from it differently.
+  const unsigned long stint_wide[3][4] = STINT_WIDE;
+  return stint_field == 0 ? STINT_NAME(stint_bits)(stint_wide[stint_d][0], stint_wide[stint_d][1])
+                          : stint_wide[stint_d][1 + stint_field] + STINT_NAME(stint_bits)(88, 1);
+#else
+  const unsigned stint_width = STINT_ENTRY(2 * stint_d);
+  const unsigned stint_at = 3 + STINT_ENTRY_BITS * (2 * STINT_DIMENSIONS - 1) + (stint_d > 0 ? STINT_SPAN(0) : 0) +
+                            (stint_d > 1 ? STINT_SPAN(1) : 0) + stint_field * stint_width;
+  return (size_t)STINT_NAME(stint_bits)(stint_at, stint_field < 2                   ? stint_width
+                                       : stint_d + 1 < STINT_DIMENSIONS ? STINT_ENTRY(2 * stint_d + 1)
+                                                                        : 63);
 #endif
+}
+
+#define STINT_UNIT(stint_d) ((get_global_offset(0) & 4) != 0 ? get_local_size(stint_d) : 1)
+
+STINT_FUNCTION size_t STINT_NAME(stint_global_offset)(unsigned stint_d) {
+  return STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 2) : get_global_offset(stint_d);
+}
+
+// What is added is the same for every work-item, so a CPU's compiler can still vectorize across them.
+STINT_FUNCTION size_t STINT_NAME(stint_global_id)(unsigned stint_d) {
+  return get_global_id(stint_d) +
+         (STINT_IS_BOX
+              ? STINT_NAME(stint_field)(stint_d, 2) + STINT_NAME(stint_field)(stint_d, 0) * STINT_UNIT(stint_d) - get_global_offset(stint_d)
+              : 0);
+}
+
+STINT_FUNCTION size_t STINT_NAME(stint_global_size)(unsigned stint_d) {
+  const size_t stint_last = STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 1) : 0;
+  return stint_last != 0 ? (stint_last + 1) * STINT_UNIT(stint_d) : get_global_size(stint_d);
+}
+
+STINT_FUNCTION unsigned STINT_NAME(stint_work_dim)(void) { return STINT_IS_BOX ? STINT_DIMENSIONS : get_work_dim(); }
+
+#define STINT_FROM_OFFSET(stint_d) (STINT_NAME(stint_global_id)(stint_d) - STINT_NAME(stint_global_offset)(stint_d))
 
 #ifdef STINT_GROUPS_OF_ONE
+STINT_FUNCTION size_t STINT_NAME(stint_group_id)(unsigned stint_d) { return STINT_FROM_OFFSET(stint_d); }
+STINT_FUNCTION size_t STINT_NAME(stint_num_groups)(unsigned stint_d) { return STINT_NAME(stint_global_size)(stint_d); }
+STINT_FUNCTION size_t STINT_NAME(stint_local_id)(unsigned stint_d) { return stint_d * 0; }
+STINT_FUNCTION size_t STINT_NAME(stint_local_size)(unsigned stint_d) { return stint_d * 0 + 1; }
 #undef get_local_id
 #undef get_local_size
 #undef barrier
-#define get_local_id stint_local_id
-#define get_local_size stint_local_size
+#define get_local_id STINT_NAME(stint_local_id)
+#define get_local_size STINT_NAME(stint_local_size)
 // A group of one waits for nobody, and its neighbours may never come to the same barrier.
 #define barrier(...) ((void)(__VA_ARGS__))
-#if __OPENCL_C_VERSION__ >= 200
+#ifdef STINT_HAS_LINEAR_IDS
 #undef get_local_linear_id
 #undef get_enqueued_local_size
-#define get_local_linear_id stint_local_linear_id
-#define get_enqueued_local_size stint_local_size
+#define get_local_linear_id() get_local_id(0)
+#define get_enqueued_local_size get_local_size
 #endif
+#else
+// The unit is always the work-group where a kernel asks about groups.
+STINT_FUNCTION size_t STINT_NAME(stint_group_id)(unsigned stint_d) {
+  return get_group_id(stint_d) + (STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 0) : 0);
+}
+
+STINT_FUNCTION size_t STINT_NAME(stint_num_groups)(unsigned stint_d) {
+  const size_t stint_last = STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 1) : 0;
+  return stint_last != 0 ? stint_last + 1 : get_num_groups(stint_d);
+}
+#endif
+
+// Before OpenCL C 2.0 the name is free for the user's own function.
+#ifdef STINT_HAS_LINEAR_IDS
+STINT_FUNCTION size_t STINT_NAME(stint_global_linear_id)(void) {
+  return (STINT_FROM_OFFSET(2) * STINT_NAME(stint_global_size)(1) + STINT_FROM_OFFSET(1)) * STINT_NAME(stint_global_size)(0) +
+         STINT_FROM_OFFSET(0);
+}
 #endif

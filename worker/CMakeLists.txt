@@ -1,4 +1,4 @@
-stint_add_layers(stint_worker stint_shared "opencl queue memory engine" "job programs exec")
+stint_add_layers(stint_worker stint_shared "opencl kernel queue memory engine" "job exec")
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 stint_embed(${stint_worker_lowest} own_kernels ${PROJECT_SOURCE_DIR}/kernels ${kernels})
 

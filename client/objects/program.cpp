@@ -141,7 +141,7 @@ const std::vector<journal::KernelDescription>& Program::kernels() const {
 cl_int Program::make(OnDevice& target, const Recipe& recipe, const std::vector<ObjectId>& inputs) {
   auto& connection = context->connection;
   auto summed = recipe;
-  if (!recipe.is_settled) summed.included_sum = sum_included_files(recipe);
+  if (!recipe.is_complete) summed.included_sum = sum_included_files(recipe);
   const auto encoded = journal::encode(summed);
   const auto answer = std::make_shared<std::string>();
   Lock turn(connection.turn);

@@ -2,40 +2,14 @@
 
 #include <optional>
 
+#include "shared/base/signature.hpp"
 #include "shared/journal/commands.hpp"
 
 // OpenCL programs, as they travel between client and worker and as they are stored.
 namespace stint::journal {
 
-struct Parameter {
-  enum class Kind : std::uint8_t { unknown = 0, value = 1, buffer = 2, local = 3, image = 4, sampler = 5 };
-  Kind kind = Kind::unknown;  // a foreign binary may not tell, and then all else is empty
-  std::uint32_t bytes = 0;    // of a value, where the driver insists on one size
-  std::string name;
-  std::string type_name;
-  std::uint32_t address_qualifier = 0;
-  std::uint32_t access_qualifier = 0;
-  std::uint64_t type_qualifier = 0;
-  static auto fields(auto& s) {
-    return std::tie(s.kind, s.bytes, s.name, s.type_name, s.address_qualifier, s.access_qualifier,
-                    s.type_qualifier);
-  }
-};
-
-struct KernelDescription {
-  std::string name;
-  std::string attributes;
-  std::vector<Parameter> parameters;
-  Triple required_local{};
-  std::uint64_t most_group_items = 0;
-  std::uint64_t preferred_multiple = 0;
-  std::uint64_t local_bytes = 0;
-  std::uint64_t private_bytes = 0;
-  static auto fields(auto& s) {
-    return std::tie(s.name, s.attributes, s.parameters, s.required_local, s.most_group_items,
-                    s.preferred_multiple, s.local_bytes, s.private_bytes);
-  }
-};
+using stint::KernelDescription;
+using stint::Parameter;
 
 struct Header {
   std::string name;
@@ -61,14 +35,14 @@ struct Recipe {
   std::uint64_t included_sum = 0;  // of the files that it may include, as the client found them
 
   // The worker fills in the rest at the first build, and follows it ever after.
-  bool is_settled = false;
+  bool is_complete = false;
   bool has_prelude = false;
   std::uint32_t binary_type = 0;
   std::string binary;  // the driver's own, for a foreign program and for one that may include files
   std::vector<KernelDescription> kernels;
 
   static auto fields(auto& s) {
-    return std::tie(s.step, s.source, s.options, s.folder, s.headers, s.inputs, s.included_sum, s.is_settled,
+    return std::tie(s.step, s.source, s.options, s.folder, s.headers, s.inputs, s.included_sum, s.is_complete,
                     s.has_prelude, s.binary_type, s.binary, s.kernels);
   }
 };
@@ -82,7 +56,7 @@ struct BuildResult {
   static auto fields(auto& s) { return std::tie(s.status, s.log, s.binary_type, s.kernels, s.may_print); }
 };
 
-// What CL_PROGRAM_BINARIES gives a program: a mark, a checksum, and a settled recipe.
+// What CL_PROGRAM_BINARIES gives a program: a mark, a checksum, and a complete recipe.
 std::string to_container(const Recipe& recipe);
 bool is_container(std::string_view binary);
 // Empty where the container is damaged, or of another version.

@@ -125,7 +125,7 @@ class MixingAttempt final : public Attempt, private WorkSource {
   std::uint64_t steps_;
   std::uint64_t allowed_steps_;
   Cursor cursor_;
-  Kernel kernel_ = session_.program.kernel("mix");
+  Kernel kernel_ = session_.module.kernel("mix");
   cl::Buffer values_ = session_.device.new_buffer(mixed_bytes);
   cl::Buffer copy_ = session_.device.new_buffer(mixed_bytes);
   cl::Buffer addends_ = session_.device.new_buffer(mixed_bytes);

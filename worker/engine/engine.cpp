@@ -10,7 +10,7 @@ Engine::Engine(const EngineContext& context, order::Start start, std::vector<std
       pacer_(start_.tuning, context.session.device.info),
       queue_(context.session.device, pacer_, start_.tuning, context.phases,
              {context.session.up, context.session.down}),
-      integrity_(context.session.device, context.session.program, queue_, context.session.down,
+      integrity_(context.session.device, context.session.module, queue_, context.session.down,
                  std::move(read_only_faults)),
       snapshotter_(queue_, integrity_, context.session.down),
       must_secure_progress_(start_.tuning.after_failure) {}

@@ -1,6 +1,6 @@
 #include "worker/engine/worker.hpp"
 
-#include "worker/opencl/signatures.hpp"
+#include "worker/kernel/parameter_types.hpp"
 
 namespace stint {
 
@@ -17,7 +17,7 @@ void Worker::follow_orders() {
     if (const auto* build = std::get_if<order::Build>(&*order)) {
       session_ =
           std::make_unique<DeviceSession>(devices.at(build->device), build->program, build->spans_platform);
-      channel_.send(report::Kernels{describe_kernels(session_->device, session_->program)});
+      channel_.send(report::Kernels{describe_kernels(session_->device, session_->module)});
     } else if (const auto* catalogue = std::get_if<order::WriteCatalogue>(&*order)) {
       write_catalogue_(catalogue->meeting_place);
     } else if (auto* start = std::get_if<order::Start>(&*order)) {

@@ -14,7 +14,7 @@ class Attempt {
   virtual void run() = 0;
 };
 
-// Follows a supervisor's orders: it lists the devices, builds a program on one, and runs attempts there.
+// Follows a supervisor's orders: it lists the devices, builds kernels on one, and runs attempts there.
 class Worker {
  public:
   using MakeAttempt = std::function<std::unique_ptr<Attempt>(const EngineContext&, order::Start)>;

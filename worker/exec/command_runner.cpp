@@ -89,16 +89,16 @@ struct CommandRunner::Performer {
   }
 };
 
-CommandRunner::CommandRunner(const Path& context_folder, const cl::Context& context,
+CommandRunner::CommandRunner(const Path& context_folder, const DeviceSession& session,
                              const std::vector<cl::Device>& devices, const cl::CommandQueue& queue,
                              const RunnerState& state)
     : folder_(absolute_path(context_folder)),
       journal_(journal::journal_file(folder_), state.next),
       replies_(folder_, state.next, state.printed),
-      objects_(context, devices),
-      small_reads_(context, queue, small_reads_bytes),
+      objects_(session.device.context, devices, session.module.main()),
+      small_reads_(session.device.context, queue, small_reads_bytes),
       staged_(state.staged) {
-  for (const auto& device : devices) probes_.emplace_back(context, device);
+  for (const auto& device : devices) probes_.emplace_back(session.device.context, device);
   objects_.restore(state.objects, queue);
   is_mid_launch_ = !state.printed.empty() && peek() == Next::launch;
 }
@@ -218,15 +218,13 @@ void CommandRunner::perform_fetched(std::span<const std::byte> words) {
   end_command();
 }
 
-cl::Event CommandRunner::enqueue_whole(const cl::CommandQueue& queue, bool needs_event) {
+void CommandRunner::enqueue(SliceQueue& queue, const LaunchPiece& piece) {
   is_mid_launch_ = true;
-  return judge([&] { return launch_->enqueue_whole(queue, needs_event || record().wishes.timing); });
-}
-
-cl::Event CommandRunner::enqueue_box(const cl::CommandQueue& queue, const LaunchBox& box,
-                                     const Triple& local) {
-  is_mid_launch_ = true;
-  return judge([&] { return launch_->enqueue_box(queue, box, local); });
+  if (refusal_) return;
+  judge([&] {
+    launch_->set_arguments(piece.kernel);
+    return queue.enqueue(*piece.kernel, piece.dimensions, piece.box, piece.local, record().wishes.timing);
+  });
 }
 
 void CommandRunner::end_launch() {
@@ -251,11 +249,11 @@ void CommandRunner::build(const journal::BuildProgram& command) {
   const auto kept = is_repeat ? journal::read_private_file(recipe_file(current.number)) : std::nullopt;
   auto recipe = kept ? journal::from_container(*kept) : journal::decode<journal::Recipe>(staged);
   if (!recipe) journal::reject("a program that was kept beside it has changed");
-  std::vector<const DeviceProgram*> inputs;
+  std::vector<const BuiltRecipe*> inputs;
   for (std::size_t i = 0; !kept && i < command.inputs.size(); ++i)
     inputs.push_back(&objects_.program(command.inputs[i]).built);
   const bool came_with_binary = !recipe->binary.empty();
-  DeviceProgram built(objects_.context(), objects_.device(command.device), std::move(*recipe), inputs);
+  BuiltRecipe built = objects_.build(command.device, std::move(*recipe), inputs);
   const auto result = built.result();
 
   const bool keeps = built.is_built() && !came_with_binary && !built.recipe().binary.empty();

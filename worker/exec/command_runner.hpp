@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/engine/device_session.hpp"
 #include "worker/exec/kernel_launch.hpp"
 #include "worker/exec/reply_queue.hpp"
 #include "worker/memory/integrity_check.hpp"
@@ -26,13 +27,13 @@ class CommandRunner {
  public:
   enum class Next {
     nothing,  // deliver what is outstanding, and then wait()
-    launch,   // launch(), then its enqueue calls, then end_launch()
+    launch,   // launch(), then enqueue() for its pieces, then end_launch()
     other,    // perform()
     finish,   // complete all that is enqueued, and deliver(performed())
   };
 
   // Makes the state's objects again. The caller then puts back the contents of their memory.
-  CommandRunner(const Path& context_folder, const cl::Context& context,
+  CommandRunner(const Path& context_folder, const DeviceSession& session,
                 const std::vector<cl::Device>& devices, const cl::CommandQueue& queue,
                 const RunnerState& state = {});
 
@@ -54,9 +55,8 @@ class CommandRunner {
   KernelLaunch& launch() { return *launch_; }
   // Whether all that is enqueued must finish before the first box of a launch that is cut.
   [[nodiscard]] bool must_finish_before_cutting() const { return replies_.awaits_printing(); }
-  // These two are as KernelLaunch's. If the driver refuses the launch, it must be ended at once.
-  cl::Event enqueue_whole(const cl::CommandQueue& queue, bool needs_event);
-  cl::Event enqueue_box(const cl::CommandQueue& queue, const LaunchBox& box, const Triple& local = {});
+  // If the driver refuses the launch, further pieces are left out, and it must be ended at once.
+  void enqueue(SliceQueue& queue, const LaunchPiece& piece);
   [[nodiscard]] bool is_refused() const { return refusal_.has_value(); }
   void end_launch();
 

@@ -4,9 +4,8 @@
 
 #include "shared/format/encoding.hpp"
 #include "shared/journal/meeting_place.hpp"
+#include "worker/exec/catalogue_writer.hpp"
 #include "worker/exec/saved_memory.hpp"
-#include "worker/opencl/grouping.hpp"
-#include "worker/programs/catalogue_writer.hpp"
 
 namespace stint::exec {
 namespace {
@@ -59,12 +58,13 @@ void ExecAttempt::restore(const SlotReader* slot) {
   const SavedContext saved = read_saved_context(slot, from.layout);
 
   if (!saved.runner.objects.programs.empty()) queue.allow_for_build();
-  runner_.emplace(place.context_folder(order_.context), context_.session.device.context, devices_,
-                  queue.queues.ordered(), saved.runner);
+  runner_.emplace(place.context_folder(order_.context), context_.session, devices_, queue.queues.ordered(),
+                  saved.runner);
   if (slot != nullptr)
     restore_memory(*slot, from.layout, saved, runner_->objects(), queue, context_.session.up);
   runner_->trim(saved.runner.next);
-  planner_.emplace(engine_.pacer(), order_, engine_.start().until, saved.launch_kinds,
+  planner_.emplace(engine_.pacer(), context_.session.device.info, order_, engine_.start().until,
+                   saved.launch_kinds,
                    LaunchPlanner::Hooks{[&queue] { queue.allow_for_build(); },
                                         [this](const std::string& text) { notice(text); }});
   item_ = exec_cursor(from.cursor).item;
@@ -224,27 +224,16 @@ void ExecAttempt::end_slice_with(IntegrityCheck::Proof proof) {
 void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_timed) {
   SliceQueue& queue = engine_.queue();
   KernelLaunch& launch = runner_->launch();
-  const journal::Launch& asked = launch.command();
-  const auto enqueue = [&](const Triple& offset, const Triple& size, const Triple& local, const auto& call) {
-    queue.enqueue_with(planner_->is_new_shape(asked, offset, size, local), call);
-  };
   auto& last_timed = timed_at_[part.launch.kind];
   const bool is_timed = must_be_timed || since(last_timed) > between_timings;
   if (is_timed) last_timed = Clock::now();
 
   queue.begin_launch(part.launch, is_timed);
-  if (part.is_whole) {
-    enqueue(asked.offset, asked.global, asked.local,
-            [&](const auto& on, bool needs_event) { return runner_->enqueue_whole(on, needs_event); });
+  if (const auto whole = part.is_whole ? launch.as_asked() : std::nullopt) {
+    runner_->enqueue(queue, *whole);
   } else {
-    for (const auto& grouped :
-         boxes_of(part.launch, context_.session.device.info, launch.kernel().most_group_items)) {
-      const LaunchBox box{grouped.box.offset, grouped.box.size};
-      enqueue(box.start, box.size, grouped.local, [&](const auto& on, bool /*needs_event*/) {
-        return runner_->enqueue_box(on, box, grouped.local);
-      });
-      if (runner_->is_refused()) break;
-    }
+    for (const LaunchPiece& piece : launch.pieces(part.launch, context_.session.device.info))
+      runner_->enqueue(queue, piece);
   }
   queue.end_launch();
 

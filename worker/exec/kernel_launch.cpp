@@ -1,5 +1,8 @@
 #include "worker/exec/kernel_launch.hpp"
 
+#include "worker/kernel/box_code.hpp"
+#include "worker/kernel/signatures.hpp"
+
 namespace stint::exec {
 namespace {
 
@@ -19,14 +22,6 @@ void check_launch(const journal::Launch& launch, const journal::Recipe& recipe) 
   if (!is_valid) journal::reject("a launch does not fit its kernel or its range");
 }
 
-// NVIDIA's ids are wrong from an offset of 2^31 on.
-bool exceeds_plain_offsets(const journal::Launch& launch) {
-  for (std::size_t d = 0; d < 3; ++d) {
-    if (launch.offset[d] + launch.global[d] > 2 * box_mark) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 KernelLaunch::KernelLaunch(const journal::Launch& command, CommandNumber number, ObjectTable& objects,
@@ -39,74 +34,69 @@ KernelLaunch::KernelLaunch(const journal::Launch& command, CommandNumber number,
   check_launch(command_, program_.built.recipe());
 }
 
-void KernelLaunch::plan_cutting() {
-  LaunchRange plan{command_.dimensions, command_.offset, command_.global};
-  const auto take_group = [&](const Triple& local) {
-    plan.local = local;
-    plan.has_local = true;
-  };
-  const auto traits = program_.built.traits();
-  const bool had_prelude = program_.built.recipe().has_prelude;
-  const bool needs_prelude = had_prelude || traits.asks_position || exceeds_plain_offsets(command_);
-  if (traits.bypasses_prelude) {
-    reason_not_to_cut_ = program_.built.recipe().source.empty() && !had_prelude
-                             ? "it comes from a binary that was not made under Stint"
-                             : "it reads its ids in a way that Stint cannot adjust";
-  } else if (needs_prelude && !program_.built.add_prelude()) {
-    reason_not_to_cut_ = "its source has assembly, or clashes with Stint's work-item functions";
-  } else if (command_.local != Triple{}) {
-    take_group(command_.local);
-  } else if (const auto& required = kernel().required_local; required != Triple{}) {
-    take_group(required);
-    for (std::size_t d = 0; d < 3; ++d) {
-      if (required[d] == 0 || plan.global[d] % required[d] != 0)
-        reason_not_to_cut_ = "its range does not fit its required work-group";
-    }
-  } else if (traits.asks_group || (needs_prelude && !boxes_have_codes(plan))) {
-    take_group(probe_.choice_for(plan.dimensions, plan.global));
-    if (plan.local[0] * plan.local[1] * plan.local[2] > kernel().most_group_items) {
+const Range& KernelLaunch::range() {
+  if (range_) return *range_;
+  Range plan{command_.dimensions, command_.global};
+  const Module& module = program_.built.module();
+  Triple group = command_.local != Triple{} ? command_.local : kernel().required_local;
+  // Counted in work-groups, a wide range may fit into a box's code after all.
+  if (group == Triple{} && (module.traits().may_use_group || is_too_wide_for_code(plan, command_.offset))) {
+    group = probe_.choice_for(plan.dimensions, plan.global);
+    if (volume(group) > kernel().most_group_items)
       reason_not_to_cut_ = "it has no local size, and the driver's choice for it is unknown";
-    }
   }
-  if (reason_not_to_cut_.empty() && needs_prelude && !boxes_have_codes(plan))
-    reason_not_to_cut_ = "its range and offset are too large";
-  has_arguments_ = false;
-  range_ = plan;
+  if (group == Triple{}) return range_.emplace(plan);
+  for (std::size_t d = 0; d < 3; ++d) {
+    if (group[d] == 0 || plan.global[d] % group[d] != 0)
+      reason_not_to_cut_ = "its range does not fit its required work-group";
+  }
+  return range_.emplace(Range{plan.dimensions, plan.global, group, true});
 }
 
-std::string_view KernelLaunch::reason_not_to_cut() {
-  if (!range_) plan_cutting();
+std::string_view KernelLaunch::reason_not_to_cut(const DeviceInfo& device) {
+  if (program_.built.is_foreign()) return "it comes from a binary that was not made under Stint";
+  if (const Range& whole = range(); reason_not_to_cut_.empty()) {
+    try {
+      launcher().pieces({{{}, whole, whole.group_items()}, command_.offset}, device);
+    } catch (const CannotCut& obstacle) {
+      reason_not_to_cut_ = obstacle.what();
+    }
+  }
   return reason_not_to_cut_;
 }
 
-const LaunchRange& KernelLaunch::range() {
-  if (!range_) plan_cutting();
-  return *range_;
+std::optional<LaunchPiece> KernelLaunch::as_asked() {
+  if (command_.offset[2] >= box_mark && program_.built.module().main().has_prelude) return std::nullopt;
+  return LaunchPiece{launcher().main(), command_.dimensions, {command_.offset, command_.global}, command_.local};
+}
+
+std::vector<LaunchPiece> KernelLaunch::pieces(const Launch& part, const DeviceInfo& device) {
+  try {
+    return launcher().pieces({{part.at, range(), part.end}, command_.offset}, device);
+  } catch (const CannotCut& obstacle) {
+    refuse("Kernel '{}' has to run in pieces here, and cannot, because {}.", kernel().name, obstacle.what());
+  }
 }
 
 void KernelLaunch::note_use(ObjectTable::Memory& memory, const journal::Parameter& parameter) const {
   auto& storage = *memory.storage;
-  const bool is_readable_only = memory.is_read_only ||
-                                parameter.address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-                                parameter.access_qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
-                                (parameter.type_qualifier & CL_KERNEL_ARG_TYPE_CONST) != 0;
-  if (is_readable_only) {
+  if (memory.is_read_only || is_read_only(parameter)) {
     storage.lent_to_kernel_at = number_;
   } else {
     storage.written_by_kernel_at = storage.changed_at = number_;
   }
-  // PoCL's headers rename the built-in functions with macros, and so also a parameter called `step`.
-  const std::string_view name = parameter.name;
-  storage.name.assign(kernel().name).append(".").append(name.substr(name.starts_with("_cl_") ? 4 : 0));
+  const auto name = parameter.name_in_source();
+  storage.name.assign(kernel().name).append(".").append(name);
   if (name.empty()) storage.name += std::to_string(&parameter - kernel().parameters.data());
   storage.element_type.assign(parameter.type_name, 0, parameter.type_name.find_last_not_of("* ") + 1);
 }
 
-void KernelLaunch::set_arguments(const cl::Kernel& handle) {
+void KernelLaunch::set_arguments(const std::shared_ptr<Kernel>& target) {
+  if (std::exchange(with_arguments_, target) == target) return;
   for (cl_uint i = 0; i < command_.arguments.size(); ++i) {
     const auto& argument = command_.arguments[i];
     const auto set = [&](std::size_t size, const void* value) {
-      check_call(clSetKernelArg(handle(), i, size, value), "clSetKernelArg");
+      check_call(clSetKernelArg(target->handle(), i, size, value), "clSetKernelArg");
     };
     const auto kind = kernel().parameters[i].kind;
     if (argument.kind == Argument::Kind::memory && argument.number != 0) {
@@ -125,42 +115,6 @@ void KernelLaunch::set_arguments(const cl::Kernel& handle) {
       journal::reject("a launch gives plain bytes for an object");
     }
   }
-}
-
-cl::Event KernelLaunch::enqueue(const cl::CommandQueue& queue, unsigned dimensions, const Triple& offset,
-                                const Triple& size, const Triple& local, bool needs_event) {
-  const auto& handle = program_.built.kernel(command_.kernel);
-  if (!std::exchange(has_arguments_, true)) set_arguments(handle);
-  cl::Event event;
-  check_call(clEnqueueNDRangeKernel(
-                 queue(), handle(), dimensions, offset == Triple{} ? nullptr : to_sizes(offset).data(),
-                 to_sizes(size).data(), local == Triple{} ? nullptr : to_sizes(local).data(), 0, nullptr,
-                 needs_event ? &event() : nullptr),
-             "clEnqueueNDRangeKernel");
-  return event;
-}
-
-cl::Event KernelLaunch::enqueue_whole(const cl::CommandQueue& queue, bool needs_event) {
-  // The prelude would take such an offset for a box's code, so it has to be one.
-  if (command_.offset[2] >= box_mark && program_.built.recipe().has_prelude)
-    return enqueue_box(queue, {.size = command_.global});
-  return enqueue(queue, command_.dimensions, command_.offset, command_.global, command_.local, needs_event);
-}
-
-cl::Event KernelLaunch::enqueue_box(const cl::CommandQueue& queue, const LaunchBox& box,
-                                    const Triple& local) {
-  const auto& whole = range();
-  const auto& group = whole.has_local ? whole.local : local;
-  if (!program_.built.recipe().has_prelude) {
-    if (!reason_not_to_cut_.empty())
-      fail(ExitCode::bug, "Kernel '{}' was cut, although {}.", kernel().name, reason_not_to_cut_);
-    const Triple offset{whole.offset[0] + box.start[0], whole.offset[1] + box.start[1],
-                        whole.offset[2] + box.start[2]};
-    return enqueue(queue, whole.dimensions, offset, box.size, group);
-  }
-  const auto code = box_code(whole, box);
-  if (!code) throw cl::Error(CL_INVALID_GLOBAL_OFFSET, "clEnqueueNDRangeKernel");
-  return enqueue(queue, 3, *code, box.size, group);
 }
 
 }  // namespace stint::exec

@@ -14,7 +14,6 @@ namespace {
 // Past this many kinds, new ones share the numbers of old ones. That keeps memory flat, and costs only
 // accuracy.
 constexpr std::size_t most_kinds = 1 << 14;
-constexpr std::size_t most_shapes = 1 << 16;
 
 // An integer argument is often a count of loops, as when a program warms up with 1 and then asks for a
 // million. So launches are of one kind only while such arguments stay within a factor of four.
@@ -35,9 +34,11 @@ Range range_of(unsigned dimensions, const Triple& global, const Triple& local) {
 
 }  // namespace
 
-LaunchPlanner::LaunchPlanner(const Pacer& pacer, const ExecOrder& order, std::optional<Cursor> until,
-                             const std::vector<std::uint64_t>& kinds, Hooks hooks)
+LaunchPlanner::LaunchPlanner(const Pacer& pacer, const DeviceInfo& device, const ExecOrder& order,
+                             std::optional<Cursor> until, const std::vector<std::uint64_t>& kinds,
+                             Hooks hooks)
     : pacer_(pacer),
+      device_(device),
       order_(order),
       until_(until),
       hooks_(std::move(hooks)),
@@ -63,27 +64,16 @@ std::uint64_t LaunchPlanner::kind_of(const KernelLaunch& launch) {
   return kinds_.try_emplace(key, kinds_.size() + 1).first->second;
 }
 
-bool LaunchPlanner::is_new_shape(const journal::Launch& command, const Triple& offset, const Triple& size,
-                                 const Triple& local) {
-  std::size_t key = 0;
-  boost::hash_combine(key, command.program);
-  boost::hash_combine(key, command.kernel);
-  // Without a local size, the driver chooses one from the range.
-  boost::hash_combine(key, local == Triple{} ? size : local);
-  boost::hash_combine(key, launch_class(offset, size));
-  if (shapes_.size() == most_shapes) shapes_.clear();
-  return shapes_.insert(key).second;
-}
-
 bool LaunchPlanner::may_cut(KernelLaunch& launch, CommandNumber command) {
   const std::string& name = launch.kernel().name;
   // If this launch succeeds whole after hanging when cut, the kernel's later ones would hang too.
   if (command == order_.try_whole) whole_kernels_.insert(name);
   if (whole_kernels_.contains(name)) return false;
-  if (std::exchange(examined_, command) != command) hooks_.before_slow_call();
-  const auto reason = launch.reason_not_to_cut();
+  if (std::exchange(examined_, command) == command) return is_cuttable_;
+  hooks_.before_slow_call();
+  const auto reason = launch.reason_not_to_cut(device_);
   if (!reason.empty()) hooks_.notice(fmt::format("Kernel '{}' runs uncut, because {}.", name, reason));
-  return reason.empty();
+  return is_cuttable_ = reason.empty();
 }
 
 LaunchPlanner::Part LaunchPlanner::plan(KernelLaunch& launch, CommandNumber command, std::uint64_t item) {
@@ -100,8 +90,7 @@ LaunchPlanner::Part LaunchPlanner::plan(KernelLaunch& launch, CommandNumber comm
     rest.range = range_of(asked.dimensions, asked.global, asked.global);
     return {rest, true};
   }
-  const LaunchRange& cut = launch.range();
-  rest.range = range_of(cut.dimensions, cut.global, cut.has_local ? cut.local : Triple{});
+  rest.range = launch.range();
   const auto items = is_paced ? pacer_.items(rest) : all;
   rest.end = std::min(end, items >= all - item ? all : tidy_end(rest.range, item, items));
   return {rest, !rest.is_cut()};

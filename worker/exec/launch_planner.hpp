@@ -3,7 +3,6 @@
 #include <functional>
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "shared/journal/stored/exec_order.hpp"
 #include "shared/slicing/pacer.hpp"
@@ -23,16 +22,13 @@ class LaunchPlanner {
     std::function<void(const std::string&)> notice;
   };
 
-  // The pacer and the order must outlive the planner. `kinds` are those of a checkpoint, or empty.
-  LaunchPlanner(const Pacer& pacer, const ExecOrder& order, std::optional<Cursor> until,
-                const std::vector<std::uint64_t>& kinds, Hooks hooks);
+  // The pacer, the device and the order must outlive the planner. `kinds` are those of a checkpoint, or
+  // empty.
+  LaunchPlanner(const Pacer& pacer, const DeviceInfo& device, const ExecOrder& order,
+                std::optional<Cursor> until, const std::vector<std::uint64_t>& kinds, Hooks hooks);
 
   // The part that starts at this item of the command's launch.
   Part plan(KernelLaunch& launch, CommandNumber command, std::uint64_t item);
-  // Whether the driver has yet to see a launch of this shape, for which it may compile. It is true only once.
-  bool is_new_shape(const journal::Launch& command, const Triple& offset, const Triple& size,
-                    const Triple& local);
-
   // What each kind of launch stands for, in the order of their numbers. Slow ranges refer to those numbers.
   [[nodiscard]] std::vector<std::uint64_t> kinds() const;
 
@@ -41,13 +37,14 @@ class LaunchPlanner {
   bool may_cut(KernelLaunch& launch, CommandNumber command);
 
   const Pacer& pacer_;
+  const DeviceInfo& device_;
   const ExecOrder& order_;
   std::optional<Cursor> until_;
   Hooks hooks_;
   std::unordered_map<std::uint64_t, std::uint64_t> kinds_;
-  std::unordered_set<std::uint64_t> shapes_;
   std::set<std::string> whole_kernels_;
   CommandNumber examined_ = 0;  // The launch of this command has been asked whether it can be cut.
+  bool is_cuttable_ = false;
 };
 
 }  // namespace stint::exec

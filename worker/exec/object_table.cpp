@@ -37,12 +37,13 @@ void zero(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::uint64_t
 
 }  // namespace
 
-ObjectTable::ObjectTable(cl::Context context, std::vector<cl::Device> devices)
-    : context_(std::move(context)), devices_(std::move(devices)) {}
+ObjectTable::ObjectTable(cl::Context context, std::vector<cl::Device> devices, Build own_kernels)
+    : context_(std::move(context)), devices_(std::move(devices)), own_kernels_(std::move(own_kernels)) {}
 
-const cl::Device& ObjectTable::device(std::uint32_t index) const {
-  if (index >= devices_.size()) journal::reject(fmt::format("there is no device {}", index));
-  return devices_[index];
+BuiltRecipe ObjectTable::build(std::uint32_t device, journal::Recipe recipe,
+                               const std::vector<const BuiltRecipe*>& inputs) const {
+  if (device >= devices_.size()) journal::reject(fmt::format("there is no device {}", device));
+  return {context_, devices_[device], own_kernels_, std::move(recipe), inputs};
 }
 
 void ObjectTable::require_new(ObjectId id) const {
@@ -148,7 +149,7 @@ ObjectsDescription ObjectTable::describe() const {
 
 void ObjectTable::restore(const ObjectsDescription& description, const cl::CommandQueue& queue) {
   for (const auto& entry : description.programs) {
-    DeviceProgram built(context_, device(entry.device), entry.recipe);
+    BuiltRecipe built = build(entry.device, entry.recipe);
     check_call(built.result().status, "clBuildProgram");
     add(entry.id, {entry.device, std::move(built)});
   }

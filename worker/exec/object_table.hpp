@@ -2,9 +2,13 @@
 
 #include <map>
 
-#include "worker/programs/device_program.hpp"
+#include "worker/exec/built_recipe.hpp"
 
 namespace stint::exec {
+
+using journal::CommandNumber;
+using journal::ObjectId;
+using journal::Triple;
 
 // A buffer or an image that has contents of its own.
 struct StorageDescription {
@@ -59,14 +63,15 @@ class ObjectTable {
   };
   struct Program {
     std::uint32_t device = 0;
-    DeviceProgram built;
+    BuiltRecipe built;
   };
 
   // The devices are in the order of the request.
-  ObjectTable(cl::Context context, std::vector<cl::Device> devices);
+  ObjectTable(cl::Context context, std::vector<cl::Device> devices, Build own_kernels);
 
   [[nodiscard]] const cl::Context& context() const { return context_; }
-  [[nodiscard]] const cl::Device& device(std::uint32_t index) const;
+  [[nodiscard]] BuiltRecipe build(std::uint32_t device, journal::Recipe recipe,
+                                  const std::vector<const BuiltRecipe*>& inputs = {}) const;
 
   // New memory is zeroed on the queue.
   void create(const journal::CreateBuffer& command, const cl::CommandQueue& queue);
@@ -90,6 +95,7 @@ class ObjectTable {
 
   cl::Context context_;
   std::vector<cl::Device> devices_;
+  Build own_kernels_;
   std::map<ObjectId, Program> programs_;
   std::map<ObjectId, Memory> memory_;
   std::map<ObjectId, journal::CreateSubBuffer> sub_buffers_;

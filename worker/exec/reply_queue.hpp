@@ -5,9 +5,11 @@
 #include "shared/journal/journal.hpp"
 #include "shared/journal/replies.hpp"
 #include "shared/platform/captured_output.hpp"
-#include "worker/programs/driver_call.hpp"
+#include "worker/opencl/opencl.hpp"
 
 namespace stint::exec {
+
+using journal::CommandNumber;
 
 // A read that was done again after a reset gave other bytes than the program got.
 struct Difference {

@@ -30,7 +30,7 @@ JobAttempt::JobAttempt(const EngineContext& context, order::Start start, Residen
                engine_.start().until ? engine_.start().until : job_.next_change,
                !session_.device.info.is_cpu()),
       buffers_(session_.device, engine_.queue(), session_.up, job_, resident),
-      launcher_(session_.device, session_.program, engine_.queue(), buffers_, job_, engine_.start().until),
+      stages_(session_.device, session_.module, engine_.queue(), buffers_, job_, engine_.start().until),
       rows_(session_.device, engine_.queue(), session_.down, job_, engine_.start().from),
       tiles_(session_, engine_.queue(), engine_.integrity(), buffers_, rows_, job_),
       cursor_(job_cursor(engine_.start().from.cursor)),
@@ -131,7 +131,7 @@ void JobAttempt::run_slice(const Slice& slice) {
       const Launch launch = move.launch();
       queue.begin_launch(launch, !timed[move.at.stage - 1]);
       timed[move.at.stage - 1] = true;
-      launcher_.launch(move, variables(move.at), engine_.pacer().predict(launch));
+      stages_.launch(move, variables(move.at), engine_.pacer().predict(launch));
       queue.end_launch();
     } else if (move.action == Action::begin_step) {
       buffers_.reset(variables(move.at));

@@ -4,8 +4,8 @@
 #include "worker/engine/worker.hpp"
 #include "worker/job/element_reader.hpp"
 #include "worker/job/job_boundaries.hpp"
-#include "worker/job/launcher.hpp"
 #include "worker/job/planner.hpp"
+#include "worker/job/stage_runner.hpp"
 #include "worker/job/tiles.hpp"
 
 namespace stint {
@@ -45,7 +45,7 @@ class JobAttempt final : public Attempt, private WorkSource {
   Engine engine_;
   Planner planner_;
   Buffers buffers_;
-  Launcher launcher_;
+  StageRunner stages_;
   RowDownloader rows_;
   TilePipeline tiles_;
   std::vector<cl::Buffer> snapshot_copies_;  // by buffer

@@ -12,7 +12,7 @@ TilePipeline::TilePipeline(DeviceSession& session, SliceQueue& queue, IntegrityC
       rows_out_(rows_out),
       integrity_(integrity),
       plan_(job.plan),
-      transpose_(session.program.kernel("stint_transpose")) {
+      transpose_(session.module.kernel("stint_transpose")) {
   std::uint64_t transposed_bytes = 0;
   for (std::size_t i = 0; i < plan_.buffers.size(); ++i) {
     const Buffer& buffer = plan_.buffers[i];

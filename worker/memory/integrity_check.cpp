@@ -22,7 +22,7 @@ constexpr const char* work_not_done = "the driver reported success for work that
 
 }  // namespace
 
-IntegrityCheck::IntegrityCheck(const Device& device, Program& program, SliceQueue& queue, Transfer& down,
+IntegrityCheck::IntegrityCheck(const Device& device, const Module& module, SliceQueue& queue, Transfer& down,
                                std::vector<std::string> read_only_faults)
     : device_(device.info),
       queue_(queue),
@@ -32,10 +32,10 @@ IntegrityCheck::IntegrityCheck(const Device& device, Program& program, SliceQueu
       cell_count_(first_cell(read_only_faults_.size())),
       captured_(device.new_buffer(4 * cell_count_)),
       sealed_(device.new_buffer(4 * cell_count_)),
-      note_(program.kernel("stint_note").handle),
-      seal_(program.kernel("stint_note").handle),
-      fetch_(program.kernel("stint_note").handle),
-      digest_(program.kernel("stint_digest")),
+      note_(module.kernel("stint_note").handle),
+      seal_(module.kernel("stint_note").handle),
+      fetch_(module.kernel("stint_note").handle),
+      digest_(module.kernel("stint_digest")),
       context_(device.context) {
   std::vector<cl_uint> start(cell_count_);
   for (std::size_t number = 0; number < CommandQueues::most; ++number)

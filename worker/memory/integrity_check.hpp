@@ -35,7 +35,7 @@ class IntegrityCheck {
 
   // The caller numbers its buffers. `read_only_faults` has, for each number that may be watched, the message
   // for a kernel that changes that buffer. The entries of other numbers are empty.
-  IntegrityCheck(const Device& device, Program& program, SliceQueue& queue, Transfer& down,
+  IntegrityCheck(const Device& device, const Module& module, SliceQueue& queue, Transfer& down,
                  std::vector<std::string> read_only_faults);
 
   // Advances the current queue's chain by one link.

@@ -73,6 +73,10 @@ DeviceInfo describe_device(const cl::Device& device) {
   };
 }
 
+bool compiles_to_ptx(const cl::Device& device) {
+  return optional_info<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV).has_value();
+}
+
 Device::Device(const cl::Device& device, bool spans_platform)
     : handle(device), info(describe_device(device)) {
   std::vector devices{device};

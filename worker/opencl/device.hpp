@@ -11,6 +11,8 @@ namespace stint {
 // Returns every device of every platform, in the loader's order. The list is empty if there is no driver.
 std::vector<cl::Device> list_devices();
 DeviceInfo describe_device(const cl::Device& device);
+// Returns true for a device of NVIDIA's, whose binaries are readable text.
+bool compiles_to_ptx(const cl::Device& device);
 
 // Owns host memory that the device reaches at full speed.
 class PinnedMemory {

@@ -28,6 +28,10 @@ inline void check_call(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw cl::Error(status, call);
 }
 
+inline std::array<std::size_t, 3> to_sizes(const std::array<std::uint64_t, 3>& values) {
+  return {values[0], values[1], values[2]};
+}
+
 // Throws for a command that ended with an error.
 cl_int event_status(const cl::Event& event);
 // Waits by sleeping, because clWaitForEvents may spin. The event's queue must have been flushed.

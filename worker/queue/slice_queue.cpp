@@ -13,12 +13,6 @@ namespace {
 constexpr Seconds long_compile = 500ms;
 constexpr Seconds compile_poll = 25ms;
 
-cl::NDRange to_nd_range(unsigned dimensions, const Extents& extents) {
-  if (dimensions == 1) return {extents[0]};
-  if (dimensions == 2) return {extents[0], extents[1]};
-  return {extents[0], extents[1], extents[2]};
-}
-
 }  // namespace
 
 SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning, PhaseReporter& phases,
@@ -56,17 +50,26 @@ void SliceQueue::close(cl::Event end) {
   is_open_ = false;
 }
 
-void SliceQueue::enqueue(Kernel& kernel, unsigned dimensions, const Box& box, const Extents& local) {
-  const Kernel::Shape shape{local[0], local[1], local[2], launch_class(box.offset, box.size)};
+cl::Event SliceQueue::enqueue(Kernel& kernel, unsigned dimensions, const Box& box, const Extents& local,
+                              bool needs_event) {
+  // Without a local size, the driver chooses one from the range.
+  const Extents& group = local == Extents{} ? box.size : local;
+  const Kernel::Shape shape{group[0], group[1], group[2], launch_class(box.offset, box.size)};
+  constexpr std::size_t most_shapes = 1 << 12;
+  if (kernel.launched_shapes.size() == most_shapes) kernel.launched_shapes.clear();
   const bool is_new =
       std::exchange(kernel.last_shape, shape) != shape && kernel.launched_shapes.insert(shape).second;
-  enqueue_with(is_new, [&](const cl::CommandQueue& queue, bool needs_event) {
-    cl::Event event;
-    queue.enqueueNDRangeKernel(kernel.handle, to_nd_range(dimensions, box.offset),
-                               to_nd_range(dimensions, box.size), to_nd_range(dimensions, local), nullptr,
-                               needs_event ? &event : nullptr);
-    return event;
-  });
+  if (is_new) heartbeat.slices(quiet_deadline * tuning_.patience);
+  cl::Event event;
+  check_call(
+      clEnqueueNDRangeKernel(queues.queue()(), kernel.handle(), dimensions,
+                             box.offset == Extents{} ? nullptr : to_sizes(box.offset).data(),
+                             to_sizes(box.size).data(), local == Extents{} ? nullptr : to_sizes(local).data(),
+                             0, nullptr, needs_event || is_new || timing_ ? &event() : nullptr),
+      "clEnqueueNDRangeKernel");
+  if (is_new) open_.compiling.push_back(event);
+  if (timing_) open_.timed.back().events.push_back(event);
+  return event;
 }
 
 void SliceQueue::end_launch() {

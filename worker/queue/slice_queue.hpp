@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "shared/slicing/slice_outline.hpp"
-#include "worker/opencl/program.hpp"
+#include "worker/kernel/module.hpp"
 #include "worker/queue/command_queues.hpp"
 #include "worker/queue/heartbeat.hpp"
 #include "worker/queue/slice_meter.hpp"
@@ -36,21 +36,13 @@ class SliceQueue {
   void close(cl::Event end);
 
   // Enqueues a kernel on the current queue. The methods in this group may also be called between slices.
-  void enqueue(Kernel& kernel, unsigned dimensions, const Box& box, const Extents& local);
+  // With a `local` of zeros the driver chooses. Without `needs_event` the result may be null, since an event
+  // can cost more than the launch itself.
+  cl::Event enqueue(Kernel& kernel, unsigned dimensions, const Box& box, const Extents& local,
+                    bool needs_event = false);
   // Extends the next deadline to cover a copy or fill of this size.
   void allow_for_bytes(std::uint64_t bytes);
   void allow_for_build();
-  // For a source that enqueues its kernels itself. `call(queue, needs_event)` returns the event, which may be
-  // null if it is not needed or nothing was enqueued. An event can cost more than the launch itself.
-  template <typename Call>
-  void enqueue_with(bool is_new_shape, const Call& call) {
-    if (is_new_shape) heartbeat.slices(quiet_deadline * tuning_.patience);
-    cl::Event event = call(queues.queue(), is_new_shape || timing_);
-    if (event() == nullptr) return;
-    if (is_new_shape) open_.compiling.push_back(event);
-    if (timing_) open_.timed.back().events.push_back(std::move(event));
-  }
-
   // Between slices: goes on with another device of the context, once all earlier work has ended.
   void use_device(const Device& own, const cl::Device& other);
   [[nodiscard]] bool is_on(const cl::Device& device) const { return device_ == device(); }

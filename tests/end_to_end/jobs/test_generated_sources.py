@@ -5,10 +5,11 @@ import os
 import random
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+
+from host_runs import PLAIN_HOST
 
 FOLDERS = ["", "inc/", "inc/deep/", "lib/", "../above/"]
 SEARCHED = ["", "lib/"]
@@ -103,7 +104,7 @@ def test_generated_program_gives_what_a_plain_host_program_gives(written, seed):
 
     # Without `local`, each item is a work-group of its own.
     extents = [",".join(map(str, each)) for each in (whole, local if has_local else [1] * len(whole))]
-    host = [sys.executable, Path(__file__).with_name("plain_host.py"), "kernels.cl", "-I. " + options, *extents]
+    host = [sys.executable, PLAIN_HOST, "kernels.cl", "-I. " + options, *extents]
     subprocess.run(host, cwd=run.job.folder, env=run.stint.environment, check=True)
     run.run(slice="10us")
     assert run.status()["slices"] > 1

@@ -14,6 +14,7 @@ from programs import as_arguments
 from soak_faults import while_alive, workers_of
 
 TESTS = Path(__file__).parents[1]
+PLAIN_HOST = TESTS / "support/plain_host.py"
 ENVIRONMENT = {
     "PYTHONPATH": f"{TESTS / 'exec'}:{TESTS / 'support'}",
     "PYOPENCL_NO_CACHE": "1",

@@ -1,0 +1,112 @@
+#include "worker/exec/built_recipe.hpp"
+
+#include "worker/kernel/lasting_variables.hpp"
+#include "worker/kernel/signatures.hpp"
+
+namespace stint::exec {
+namespace {
+
+using journal::Recipe;
+using Step = Recipe::Step;
+
+// Returns false where a part has no source.
+bool collect_sources(const Recipe& recipe, std::vector<ProgramSource>& sources) {
+  sources.push_back({recipe.source, recipe.options});
+  for (const auto& header : recipe.headers) sources.push_back({header.text});
+  bool has_all = recipe.step != Step::load_foreign && recipe.step != Step::build_foreign;
+  for (const auto& input : recipe.inputs) has_all &= collect_sources(input, sources);
+  return has_all;
+}
+
+Build load_recipe(const cl::Context& context, const cl::Device& device, const Recipe& recipe) {
+  const bool is_executable =
+      recipe.step == Step::build_foreign ||
+      (recipe.step != Step::load_foreign && recipe.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+  return load_binary(
+      context, device, recipe.binary,
+      is_executable ? std::optional(recipe.step == Step::link ? "" : recipe.options) : std::nullopt);
+}
+
+Build build_recipe(const Compiler& compiler, const Recipe& recipe, const SourceTraits& traits) {
+  if (recipe.is_complete) return recipe.has_prelude ? compiler.build_with_prelude() : compiler.build();
+  // An object always has the prelude, since it may be linked with one that needs it.
+  if (!traits.bypasses_prelude && (traits.asks_position || compiler.makes_object)) {
+    if (Build build = compiler.build_with_prelude(); build.succeeded()) return build;
+  }
+  // The program must get the driver's own verdict and log on its own text.
+  return compiler.build();
+}
+
+}  // namespace
+
+BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, const Build& own_kernels,
+                         Recipe recipe, const std::vector<const BuiltRecipe*>& inputs)
+    : recipe_(std::move(recipe)) {
+  for (const auto* input : inputs) recipe_.inputs.push_back(input->recipe_);
+  std::vector<ProgramSource> sources;
+  is_foreign_ = !collect_sources(recipe_, sources);
+  SourceTraits traits = scan_sources(sources);
+  if (is_foreign_) traits.asks_position = traits.may_use_group = traits.prints = true;
+
+  std::optional<Compiler> compiler;
+  Build build;
+  if (!recipe_.binary.empty()) {
+    build = load_recipe(context, device, recipe_);
+  } else if (recipe_.step == Step::link) {
+    std::vector<Build> objects(recipe_.inputs.size());
+    for (std::size_t i = 0; i < objects.size(); ++i) {
+      objects[i] = inputs.empty()
+                       ? BuiltRecipe(context, device, own_kernels, recipe_.inputs[i]).module().main()
+                       : inputs[i]->module().main();
+    }
+    if (objects.empty()) journal::reject("a link has no objects");
+    build = link_objects(context, objects, recipe_.options);
+  } else {
+    compiler = {context, device, sources.front(), recipe_.folder, {}, recipe_.step == Step::compile};
+    for (const auto& header : recipe_.headers) compiler->headers.emplace_back(header.name, header.text);
+    build = build_recipe(*compiler, recipe_, traits);
+  }
+  if (recipe_.is_complete) build.has_prelude = recipe_.has_prelude;
+  if (build.succeeded() && !recipe_.is_complete)
+    complete(build, compiler ? &*compiler : nullptr, own_kernels, traits.includes_files || is_foreign_);
+  // Included files may have changed by the time of another build.
+  if (traits.includes_files) compiler.reset();
+  module_ = std::make_unique<Module>(std::move(build), traits, std::move(compiler));
+  launchers_.resize(recipe_.kernels.size());
+}
+
+void BuiltRecipe::complete(Build& build, const Compiler* compiler, const Build& own_kernels,
+                           bool keeps_binary) {
+  recipe_.binary_type = build.handle.getBuildInfo<CL_PROGRAM_BINARY_TYPE>(build.device);
+  const bool is_executable =
+      recipe_.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && recipe_.step != Step::load_foreign;
+  if (compiler != nullptr || (is_executable && is_foreign_)) {
+    if (const auto fault = find_lasting_variable(compiler, build, own_kernels); !fault.empty()) {
+      build.status = recipe_.step == Step::link      ? CL_LINK_PROGRAM_FAILURE
+                     : recipe_.step == Step::compile ? CL_COMPILE_PROGRAM_FAILURE
+                                                     : CL_BUILD_PROGRAM_FAILURE;
+      build.log = "Stint refuses these kernels. " + fault + "\n";
+      return;
+    }
+  }
+  if (is_executable) recipe_.kernels = read_signatures(build);
+  if (keeps_binary && recipe_.binary.empty()) {
+    recipe_.binary = build.binary();
+    for (auto& input : recipe_.inputs) input.binary.clear();
+  }
+  recipe_.has_prelude = build.has_prelude;
+  recipe_.is_complete = true;
+}
+
+journal::BuildResult BuiltRecipe::result() const {
+  const Build& build = module_->main();
+  if (!is_built()) return {.status = build.status, .log = build.log};
+  return {build.status, build.log, recipe_.binary_type, recipe_.kernels, module_->traits().prints};
+}
+
+Launcher& BuiltRecipe::launcher(std::uint32_t kernel) {
+  auto& launcher = launchers_.at(kernel);
+  return launcher ? *launcher : launcher.emplace(*module_, recipe_.kernels[kernel].name);
+}
+
+}  // namespace stint::exec

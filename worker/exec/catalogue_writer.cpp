@@ -1,0 +1,95 @@
+#include "worker/exec/catalogue_writer.hpp"
+
+#include <algorithm>
+
+#include "shared/base/units.hpp"
+
+namespace stint::exec {
+namespace {
+
+struct QueryRange {
+  cl_uint first;
+  cl_uint last;
+};
+
+constexpr std::array<QueryRange, 2> platform_queries{{{0x0900, 0x0904}, {0x0920, 0x0920}}};
+// Those of OpenCL 3.0 and the Khronos extensions, then NVIDIA's, AMD's, the PCI address, and Intel's.
+constexpr std::array<QueryRange, 5> device_queries{
+    {{0x1000, 0x1075}, {0x4000, 0x400A}, {0x4030, 0x404F}, {0x410F, 0x410F}, {0x4250, 0x4256}}};
+
+template <typename Handle, typename Query>
+std::vector<journal::QueryAnswer> ask_all(Handle handle, Query ask, std::span<const QueryRange> ranges) {
+  std::vector<journal::QueryAnswer> answers;
+  for (const auto& range : ranges) {
+    for (auto query = range.first; query <= range.last; ++query) {
+      // Wine's loader crashes on one query if it is asked for the size alone, so each is first given room.
+      std::string bytes(kib, '\0');
+      std::size_t size = 0;
+      if (ask(handle, query, bytes.size(), bytes.data(), &size) != CL_SUCCESS) {
+        if (ask(handle, query, 0, nullptr, &size) != CL_SUCCESS) continue;
+        bytes.resize(size);
+        if (size > 0 && ask(handle, query, size, bytes.data(), nullptr) != CL_SUCCESS) continue;
+      }
+      answers.push_back({query, bytes.substr(0, size)});
+    }
+  }
+  return answers;
+}
+
+std::vector<cl_platform_id> real_platforms() {
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  check_call(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
+  return platforms;
+}
+
+// A driver left over from other hardware has none, and keeps its place among the platforms.
+std::vector<cl_device_id> real_devices(cl_platform_id platform) {
+  cl_uint count = 0;
+  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_device_id> devices(count);
+  check_call(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "clGetDeviceIDs");
+  return devices;
+}
+
+std::string name_among(const std::vector<journal::QueryAnswer>& answers) {
+  const auto found = std::ranges::find(answers, cl_uint{CL_DEVICE_NAME}, &journal::QueryAnswer::query);
+  return found == answers.end() ? "" : found->bytes.substr(0, found->bytes.find('\0'));
+}
+
+}  // namespace
+
+journal::Catalogue read_catalogue() {
+  journal::Catalogue catalogue;
+  for (cl_platform_id platform : real_platforms()) {
+    auto& entry = catalogue.platforms.emplace_back();
+    entry.answers = ask_all(platform, clGetPlatformInfo, platform_queries);
+    for (cl_device_id device : real_devices(platform))
+      entry.devices.push_back({ask_all(device, clGetDeviceInfo, device_queries)});
+  }
+  return catalogue;
+}
+
+std::vector<cl::Device> requested_devices(const journal::Catalogue& catalogue,
+                                          const journal::ContextRequest& request) {
+  if (request.platform >= catalogue.platforms.size() || request.devices.empty())
+    journal::reject("its request names no device");
+  const auto& listed = catalogue.platforms[request.platform].devices;
+  const auto platforms = real_platforms();
+  const auto present = request.platform < platforms.size() ? real_devices(platforms[request.platform])
+                                                           : std::vector<cl_device_id>();
+  constexpr std::array<QueryRange, 1> name_query{{{CL_DEVICE_NAME, CL_DEVICE_NAME}}};
+  std::vector<cl::Device> devices;
+  for (const auto index : request.devices) {
+    if (index >= listed.size()) journal::reject("its request names no device");
+    const auto name = name_among(listed[index].answers);
+    if (index >= present.size() || name_among(ask_all(present[index], clGetDeviceInfo, name_query)) != name) {
+      fail(ExitCode::no_device, "The program's device, {}, is not there.", name);
+    }
+    devices.emplace_back(present[index]);
+  }
+  return devices;
+}
+
+}  // namespace stint::exec

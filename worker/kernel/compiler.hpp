@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "shared/base/program_source.hpp"
+#include "worker/opencl/opencl.hpp"
+
+// Every call to the driver's compiler and linker is made here, for jobs and for programs.
+namespace stint {
+
+// Returns the text of one of Stint's own files in kernels/.
+std::string own_source(std::string_view name);
+
+// What the driver has made of a source, of objects or of a binary. Its refusal is no exception.
+struct Build {
+  cl::Device device;
+  cl::Program handle;
+  cl_int status = CL_SUCCESS;
+  std::string log;
+  bool has_prelude = false;
+  bool may_have_assembly = false;
+
+  [[nodiscard]] bool succeeded() const { return status == CL_SUCCESS; }
+  [[nodiscard]] std::string binary() const;
+};
+
+// Hands one source to the compiler, with text of Stint's around it.
+struct Compiler {
+  cl::Context context;
+  cl::Device device;
+  ProgramSource source;  // Its files are in the current folder during each call.
+  std::string folder;    // If this is not empty, relative includes are found from here.
+  std::vector<std::pair<std::string, std::string>> headers;  // These are names and texts.
+  bool makes_object = false;                                 // The result is to be linked.
+
+  [[nodiscard]] Build build(const std::string& before = "", const std::string& after = "") const;
+  // Builds with kernels/prelude.cl. That fails for a source which could read its ids in another way.
+  [[nodiscard]] Build build_with_prelude(const std::string& definitions = "") const;
+  // Compiles without linking and without warnings, in order to ask the compiler a question.
+  [[nodiscard]] Build ask(const std::string& before, const std::string& after) const;
+};
+
+// The result has the prelude if all of the objects do, and their assembly reads no id.
+Build link_objects(const cl::Context& context, std::span<const Build> objects, const std::string& options);
+
+// With options, the binary is also built.
+Build load_binary(const cl::Context& context, const cl::Device& device, std::string_view binary,
+                  const std::optional<std::string>& options);
+
+}  // namespace stint

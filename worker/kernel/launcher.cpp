@@ -1,0 +1,44 @@
+#include "worker/kernel/launcher.hpp"
+
+#include "worker/kernel/box_code.hpp"
+#include "worker/kernel/grouping.hpp"
+
+namespace stint {
+
+bool Launcher::needs_code(const Range& range, const Extents& offset, const Box& box) const {
+  for (std::size_t d = 0; d < 3; ++d) {
+    if (offset[d] + range.global[d] > 2 * box_mark) return true;  // NVIDIA's ids are wrong from 2^31 on.
+  }
+  const bool looks_like_code = module_.main().has_prelude && offset[2] + range.global[2] > box_mark;
+  return looks_like_code || (module_.traits().asks_position && box.size != range.global);
+}
+
+std::shared_ptr<Kernel> Launcher::with_prelude(const std::string& definitions, const Request& request) {
+  if (const auto found = with_prelude_.find(definitions); found != with_prelude_.end()) return found->second;
+  const Build& build = module_.with_prelude(definitions, request.before_build);
+  constexpr std::size_t most_kernels = 16;
+  if (with_prelude_.size() == most_kernels) with_prelude_.clear();
+  return with_prelude_[definitions] =
+             &build == &module_.main() ? main_ : std::make_shared<Kernel>(build, name_);
+}
+
+std::vector<LaunchPiece> Launcher::pieces(const Request& request, const DeviceInfo& device) {
+  const Range& range = request.part.range;
+  const Extents& offset = request.offset;
+  const bool hides_groups = request.hides_groups && !range.has_local && module_.traits().asks_group;
+  std::vector<LaunchPiece> pieces;
+  for (const auto& [box, local] : boxes_of(request.part, device, main_->most_group_items, request.is_brief)) {
+    if (!hides_groups && !needs_code(range, offset, box)) {
+      const Extents start{offset[0] + box.offset[0], offset[1] + box.offset[1], offset[2] + box.offset[2]};
+      pieces.push_back({main_, range.dimensions, {start, box.size}, local});
+      continue;
+    }
+    const auto code = box_code(range, offset, box);
+    if (!code) throw CannotCut("its range and offset are too large");
+    const auto definitions = code->definitions + (hides_groups ? "#define STINT_GROUPS_OF_ONE\n" : "");
+    pieces.push_back({with_prelude(definitions, request), 3, {code->offsets, box.size}, local});
+  }
+  return pieces;
+}
+
+}  // namespace stint

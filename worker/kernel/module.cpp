@@ -1,0 +1,48 @@
+#include "worker/kernel/module.hpp"
+
+#include "shared/base/error.hpp"
+#include "worker/kernel/lasting_variables.hpp"
+
+namespace stint {
+
+Kernel::Kernel(const Build& build, const std::string& name)
+    : handle(build.handle, name.c_str()),
+      most_group_items(handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(build.device)) {}
+
+Module Module::with_own_kernels(const Device& device, const ProgramSource& source) {
+  Compiler compiler{device.context, device.handle, source};
+  Build main =
+      compiler.build(own_source("liveness.cl") + own_source("transpose.cl") + own_source("questions.cl"));
+  main.log.erase(main.log.find_last_not_of(std::string_view("\n \0", 3)) + 1);
+  if (main.status == CL_INVALID_BUILD_OPTIONS) {
+    refuse("{} does not take the build options \"{}\".\n{}\nCorrect `options` in the job file.",
+           device.info.name, source.options, main.log);
+  }
+  if (main.status == CL_BUILD_PROGRAM_FAILURE)
+    refuse("The kernels do not compile for {}:\n{}", device.info.name, main.log);
+  check_call(main.status, "clBuildProgram");
+  if (const auto fault = source.text.empty() ? "" : find_lasting_variable(&compiler, main, main);
+      !fault.empty())
+    refuse("{}", fault);
+  return {std::move(main), scan_sources({&source, 1}), std::move(compiler)};
+}
+
+const Build& Module::with_prelude(const std::string& definitions, const std::function<void()>& before_build) {
+  constexpr const char* clash = "its source reads its ids in a way that Stint cannot adjust";
+  if (main_.has_prelude && definitions.empty()) return main_;
+  if (traits_.bypasses_prelude)
+    throw CannotCut("its build options include a file, or define a work-item function or assembly");
+  if (!compiler_) throw CannotCut(main_.has_prelude ? "its range and offset are too large" : clash);
+  if (!with_prelude_.contains(definitions)) {
+    constexpr std::size_t most_builds = 64;
+    if (with_prelude_.size() == most_builds) with_prelude_.clear();
+    before_build();
+    with_prelude_[definitions] = compiler_->build_with_prelude(definitions);
+  }
+  const Build& found = with_prelude_.at(definitions);
+  if (found.status == CL_BUILD_PROGRAM_FAILURE) throw CannotCut(clash, found.log);
+  check_call(found.status, "clBuildProgram");
+  return found;
+}
+
+}  // namespace stint

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#include "worker/kernel/compiler.hpp"
+#include "worker/kernel/source_scan.hpp"
+#include "worker/opencl/device.hpp"
+
+namespace stint {
+
+struct Kernel {
+  using Shape = std::array<std::uint64_t, 4>;
+
+  Kernel(const Build& build, const std::string& name);
+
+  cl::Kernel handle;
+  std::uint64_t most_group_items = 1;
+  // Some drivers compile again for each new work-group size, the first offset and the first large range.
+  std::set<Shape> launched_shapes;
+  Shape last_shape{};
+};
+
+// Its message ends the sentence "The kernel cannot be cut, because".
+struct CannotCut : std::runtime_error {
+  explicit CannotCut(const char* reason, std::string its_log = "")
+      : std::runtime_error(reason), log(std::move(its_log)) {}
+  std::string log;  // This is what the compiler said, if it was asked.
+};
+
+// A module is kernels that were built together for one device, which OpenCL calls a program. Its main build
+// serves whole launches, and further builds are made where a cut launch needs them.
+class Module {
+ public:
+  // Without a compiler, as for a binary, there are no further builds.
+  Module(Build main, SourceTraits traits, std::optional<Compiler> compiler)
+      : main_(std::move(main)), traits_(traits), compiler_(std::move(compiler)) {}
+  // Builds a source with Stint's own kernels ahead of it, so that one build serves both. A compiler error or
+  // a lasting variable is thrown as a bad-input error.
+  static Module with_own_kernels(const Device& device, const ProgramSource& source);
+
+  [[nodiscard]] const Build& main() const { return main_; }
+  [[nodiscard]] const SourceTraits& traits() const { return traits_; }
+  [[nodiscard]] const std::optional<Compiler>& compiler() const { return compiler_; }
+  [[nodiscard]] Kernel kernel(const std::string& name) const { return {main_, name}; }
+
+  // Returns a build that has the prelude with these definitions, or throws CannotCut. The first use may take
+  // as long as a build, and calls `before_build`.
+  const Build& with_prelude(const std::string& definitions, const std::function<void()>& before_build);
+
+ private:
+  Build main_;
+  SourceTraits traits_;
+  std::optional<Compiler> compiler_;
+  std::map<std::string, Build> with_prelude_;
+};
+
+}  // namespace stint
