@@ -38,10 +38,9 @@ CommandNumber Connection::go_live(const Outgoing& command, Expectation&& expecta
       append({kept.type, kept.wishes, kept.body.size(), copy}, {});
     }
     append(command, std::move(expectation));
-    // A sub-buffer must go before its parent, which has a lower number.
-    for (auto each = handover.releases.rbegin(); each != handover.releases.rend(); ++each) {
-      if (each->second > 0) released_before_.insert(each->first);
-      if (each->second < 0) live.append(outgoing(journal::Release{each->first}), {});
+    for (const auto& [object, count] : handover.releases) {
+      if (count > 0) released_before_.insert(object);
+      if (count < 0) live.append(outgoing(journal::Release{object}), {});
     }
   } catch (const std::exception& error) {
     replaying_->await_end(fmt::format("cannot go on. {}", error.what()));

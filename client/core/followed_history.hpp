@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "shared/journal/history.hpp"
@@ -13,8 +14,9 @@ namespace stint::client {
 // likes, and a program that finds a binary in its cache does not ask for it again.
 class FollowedHistory {
  public:
-  // An object has 1 here if only the history has released it so far, and -1 if only the program has.
-  using Releases = std::map<journal::ObjectId, int>;
+  // An object has 1 here if only the history has released it so far, and -1 if only the program has. The
+  // newest comes first, since a sub-buffer must be released before its parent.
+  using Releases = std::map<journal::ObjectId, int, std::greater<>>;
 
   FollowedHistory(const Path& context_folder, journal::ResumeTable::Row& row);
 

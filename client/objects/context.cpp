@@ -55,10 +55,9 @@ std::uint32_t Context::index_of(cl_device_id device) const {
 }
 
 void Context::add_callback(EventCallback callback) {
-  {
-    const Lock lock(callbacks_mutex_);
-    callbacks_.push_back(std::move(callback));
-  }
+  Lock lock(callbacks_mutex_);
+  callbacks_.push_back(std::move(callback));
+  lock.unlock();
   connection.wake();
   serve_in_background();
 }
@@ -67,10 +66,9 @@ void Context::await_printing() {
   Lock turn(connection.turn);
   const auto last = connection.transport().last_sent();
   turn.unlock();
-  {
-    const Lock lock(callbacks_mutex_);
-    last_printing_ = std::max(last_printing_, last);
-  }
+  Lock lock(callbacks_mutex_);
+  last_printing_ = std::max(last_printing_, last);
+  lock.unlock();
   serve_in_background();
 }
 

@@ -117,11 +117,9 @@ void Queue::enqueue(const Call& call, Work work) {
 
 void Queue::finish() {
   auto& connection = context->connection;
-  Events held;
-  {
-    const Lock turn(context->connection.turn);
-    held = held_before({.type = CL_COMMAND_MARKER});
-  }
+  Lock turn(context->connection.turn);
+  const auto held = held_before({.type = CL_COMMAND_MARKER});
+  turn.unlock();
   if (!held.empty()) connection.wait_until([&] { return are_decided(held); });
   connection.wait_for(last_);
   require(!connection.has_failed(), CL_OUT_OF_RESOURCES);
@@ -130,27 +128,26 @@ void Queue::finish() {
 void decide_user_event(Event& event, cl_int status) {
   auto& context = *event.context;
   std::list<std::shared_ptr<HeldCommand>> dropped_after_the_turn;
-  {
-    const Lock turn(context.connection.turn);
-    require(!event.is_decided(), CL_INVALID_OPERATION);
-    if (status == CL_COMPLETE) {
-      event.complete_with(0);
-    } else {
-      event.fail_with(status);
-    }
-    // A command can wait only for earlier ones, so one pass finds all that are free.
-    for (auto next = context.held.begin(); next != context.held.end();) {
-      const auto place = next++;
-      const HeldCommand& held = **place;
-      if (!are_decided(held.waits) || !are_decided(held.after)) continue;
-      try {
-        held.event->queue->send(context.connection, held.work, held.waits, held.event.get());
-      } catch (...) {
-        held.event->fail_with(current_error());
-      }
-      dropped_after_the_turn.splice(dropped_after_the_turn.end(), context.held, place);
-    }
+  Lock turn(context.connection.turn);
+  require(!event.is_decided(), CL_INVALID_OPERATION);
+  if (status == CL_COMPLETE) {
+    event.complete_with(0);
+  } else {
+    event.fail_with(status);
   }
+  // A command can wait only for earlier ones, so one pass finds all that are free.
+  for (auto next = context.held.begin(); next != context.held.end();) {
+    const auto place = next++;
+    const HeldCommand& held = **place;
+    if (!are_decided(held.waits) || !are_decided(held.after)) continue;
+    try {
+      held.event->queue->send(context.connection, held.work, held.waits, held.event.get());
+    } catch (...) {
+      held.event->fail_with(current_error());
+    }
+    dropped_after_the_turn.splice(dropped_after_the_turn.end(), context.held, place);
+  }
+  turn.unlock();
   context.connection.wake();
   context.serve_in_background();
 }

@@ -22,10 +22,9 @@ Console::Console() : colour_(colour_is_welcome()), writer_([this] { write_all();
 
 Console::~Console() {
   set_progress("");
-  {
-    const Lock lock(mutex_);
-    closing_ = true;
-  }
+  Lock lock(mutex_);
+  closing_ = true;
+  lock.unlock();
   changed_.notify_one();
   writer_.join();
 }
