@@ -3,28 +3,21 @@
 #include <algorithm>
 
 #include "shared/platform/host_process.hpp"
-
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/exec/signal_times.hpp"
 
 namespace stint {
-namespace {
-
-// A script often ends because its last process has died, and a program that gets a signal may release its
-// contexts on its way out. Their checkpoints are then the run.
-constexpr Seconds kept_after_end = 1s;
-
-}  // namespace
 
 void ContextPool::attend() {
   accept_requests();
   for (auto& [number, entry] : entries_) {
     // Ctrl-C kills the program too, and its contexts must still reach a checkpoint.
-    if (entry.process_ended || process_exists(entry.process) || setting_.monitor.request() == Request::stop)
+    if (entry.process_ended || process_exists(entry.process) || setting_.monitor.requests.is_stop_asked())
       continue;
     entry.process_ended = Clock::now();
-    entry.context->abandon();
+    entry.context->ask(ServedContext::Wish::abandon);
   }
-  if (setting_.monitor.request() != Request::stop) drop_ended(kept_after_end);
+  if (!setting_.monitor.requests.is_stop_asked()) drop_ended(kept_after_end);
   setting_.histories.flush_if_due();
   report_position();
 }
@@ -39,7 +32,7 @@ void ContextPool::accept_requests() {
     if (!request) continue;
     const ContextDevice device = first_worker_.device_for(*request);
     if (device_names_.insert(device.info.name).second)
-      setting_.monitor.set_device(fmt::format("{}", fmt::join(device_names_, ", ")));
+      setting_.monitor.status.set(&Status::device, fmt::format("{}", fmt::join(device_names_, ", ")));
     auto context =
         std::make_unique<ServedContext>(setting_, number, device, [this] { return first_worker_.take(); });
     entries_[number] = {request->process, std::move(context)};
@@ -81,11 +74,13 @@ void ContextPool::report_position() {
       if (!has_gone_on) sum.steps_done += stored.listed.next - 1;
     }
   }
-  setting_.monitor.moved(sum);
+  // A program's progress is that of one launch, so its rate begins anew with the next.
+  setting_.monitor.moved(sum, std::exchange(commands_reported_, sum.steps_done) != sum.steps_done);
 }
 
 bool ContextPool::set_paused(bool paused) {
-  for (const auto& each : entries_) each.second.context->set_paused(paused);
+  for (const auto& each : entries_)
+    each.second.context->ask(paused ? ServedContext::Wish::pause : ServedContext::Wish::work);
   if (!paused) return false;
   if (const auto unused = first_worker_.take()) unused->end();
   return std::ranges::all_of(entries_, [](const auto& each) {
@@ -104,14 +99,8 @@ bool ContextPool::has_failed() const {
   return std::ranges::any_of(entries_, [](const auto& each) { return each.second.context->has_failed(); });
 }
 
-void ContextPool::stop() {
-  for (const auto& each : entries_) each.second.context->stop();
-  for (const auto& each : entries_) each.second.context->wait();
-  report_position();
-}
-
-void ContextPool::abandon() {
-  for (const auto& each : entries_) each.second.context->abandon();
+void ContextPool::end_workers(ServedContext::Wish wish) {
+  for (const auto& each : entries_) each.second.context->ask(wish);
   for (const auto& each : entries_) each.second.context->wait();
   report_position();
 }
@@ -119,8 +108,6 @@ void ContextPool::abandon() {
 void ContextPool::note_interruption() {
   for (const auto& each : entries_) each.second.context->note_interruption();
 }
-
-void ContextPool::retire_finished() { drop_ended(0s); }
 
 void ContextPool::go_back_before_interruption(bool ended_abruptly) {
   for (const auto& each : entries_) each.second.context->go_back_before_interruption(ended_abruptly);

@@ -31,13 +31,14 @@ class ContextPool {
   [[nodiscard]] bool has_failed() const;
 
   // These two end every worker: the first after a checkpoint, and the second without one.
-  void stop();
-  void abandon();
+  void stop() { end_workers(ServedContext::Wish::stop); }
+  void abandon() { end_workers(ServedContext::Wish::abandon); }
   // Call this first where a signal or an error may be ending the program.
   void note_interruption();
   // After stop() or abandon(), each of these two leaves the contexts as a resume needs them. The first is for
-  // a program that has noticed nothing. `ended_abruptly` says that the program did not exit in order.
-  void retire_finished();
+  // a program that has noticed nothing. `ended_abruptly` says that the program did not exit in order, and
+  // then only a context in which it has lately released something goes back.
+  void retire_finished() { drop_ended(0s); }
   void go_back_before_interruption(bool ended_abruptly);
   // Flushes the histories and the newest checkpoints, after that.
   void sync();
@@ -53,6 +54,7 @@ class ContextPool {
   void accept_requests();
   // Retires the contexts that the program has finished with, at least this long ago.
   void drop_ended(Seconds age);
+  void end_workers(ServedContext::Wish wish);
   void report_position();
 
   ContextSetting setting_;
@@ -61,6 +63,7 @@ class ContextPool {
   std::optional<std::uint32_t> rings_seen_;
   std::set<std::string> device_names_;
   std::map<std::uint32_t, std::uint64_t> commands_of_dropped_;
+  std::uint64_t commands_reported_ = 0;
 };
 
 }  // namespace stint

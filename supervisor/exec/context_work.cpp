@@ -6,6 +6,7 @@
 #include "supervisor/device/watched_worker.hpp"
 #include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/exec/signal_times.hpp"
 
 namespace stint {
 namespace {
@@ -34,7 +35,7 @@ const StoredRun::Context* ContextSetting::stored_context(std::uint32_t number) c
 CheckpointWriter ContextWork::open_checkpoints(const ContextSetting& setting) {
   SlotFolder slots{context_checkpoints(folder_), context_fingerprint(setting.request.program, order_.context),
                    ExecCursor{1}};
-  slots.kept_age = 2 * Recorder::signal_delay;
+  slots.kept_age = 2 * signal_delay;
   const auto* stored = setting.stored_context(order_.context);
   auto newest = stored != nullptr ? stored->checkpoint : std::nullopt;
   if (!newest) {

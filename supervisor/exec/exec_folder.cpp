@@ -40,20 +40,18 @@ void empty_exec_folder(const RunLayout& run) {
 
 }  // namespace
 
-FileLock claim_exec_folder(const RunLayout& run) {
+void claim_exec_folder(const RunLayout& run, Session& session) {
   // A folder that is refused must not be left with a lock file.
   require_no_other_use(run);
   make_folder(folder_above(run.root));
   make_new_folder(run.root, Privacy::private_to_user);
-  FileLock lock;
   try {
-    lock = lock_run(run);
+    session.lock(run);
   } catch (const Error& error) {
     if (error.code() != ExitCode::locked) throw;
     refuse("{}\nTo run both at once, give this one another folder with --dir.", error.what());
   }
   require_no_other_use(run);
-  return lock;
 }
 
 void reopen_exec_folder(const RunLayout& run, const ProgramRun& program, const Settings& settings) {

@@ -4,15 +4,15 @@
 
 #include "shared/format/settings.hpp"
 #include "shared/journal/stored/program_run.hpp"
-#include "shared/store/file_lock.hpp"
 #include "shared/store/run_layout.hpp"
+#include "supervisor/session/session.hpp"
 
 // These functions fill and empty the folder of a program's run. They delete only Stint's own files.
 namespace stint {
 
 // Makes the folder if it is missing, and locks it. It refuses a folder in which a new run would destroy a
 // job's run or the user's files.
-FileLock claim_exec_folder(const RunLayout& run);
+void claim_exec_folder(const RunLayout& run, Session& session);
 // Readies the folder of a run that has begun for its next supervisor.
 void reopen_exec_folder(const RunLayout& run, const ProgramRun& program, const Settings& settings);
 // Replaces whatever run the folder holds by one that has not started. Returns where the user's files from

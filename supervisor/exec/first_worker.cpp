@@ -13,6 +13,7 @@ void FirstWorker::start() {
 }
 
 void FirstWorker::publish_catalogue(const std::function<bool()>& is_wanted) {
+  const Lock lock(mutex_);
   // A driver that is recovering from a reset may crash or hang for a while.
   constexpr int most_tries = 3;
   for (int tries = 1;; ++tries) {
@@ -67,7 +68,7 @@ ContextDevice FirstWorker::device_for(const journal::ContextRequest& request) co
 }
 
 std::unique_ptr<WatchedWorker> FirstWorker::take() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (worker_) setting_.monitor.set_worker(this, std::nullopt);
   return std::move(worker_);
 }

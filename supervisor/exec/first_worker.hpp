@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 
+#include "shared/base/mutex.hpp"
 #include "supervisor/exec/served_context.hpp"
 
 namespace stint {
@@ -21,12 +21,12 @@ class FirstWorker {
   std::unique_ptr<WatchedWorker> take();
 
  private:
-  void start();
-  void await_catalogue(const WatchedWorker::Attend& attend);
+  void start() STINT_REQUIRES(mutex_);
+  void await_catalogue(const WatchedWorker::Attend& attend) STINT_REQUIRES(mutex_);
 
   ContextSetting setting_;
-  std::mutex mutex_;
-  std::unique_ptr<WatchedWorker> worker_;
+  Mutex mutex_;
+  std::unique_ptr<WatchedWorker> worker_ STINT_GUARDED_BY(mutex_);
   std::vector<DeviceInfo> devices_;
   journal::Catalogue catalogue_;
 };

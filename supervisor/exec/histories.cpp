@@ -27,7 +27,7 @@ bool Histories::try_grow(std::uint64_t bytes) {
 }
 
 void Histories::give_up(const std::string& reason) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (!are_kept_.exchange(false)) return;
   unflushed_.clear();
   monitor_.notice(reason + "\nThis run can no longer be resumed. It goes on, and still survives resets.");
@@ -40,14 +40,14 @@ void Histories::give_up(const std::string& reason) {
 }
 
 void Histories::note_written(const Path& context_folder) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (unflushed_.empty()) unflushed_since_ = Clock::now();
   if (are_kept_) unflushed_.insert(context_folder);
 }
 
 void Histories::flush() {
-  const std::scoped_lock one_at_a_time(flush_mutex_);
-  std::unique_lock lock(mutex_);
+  const Lock one_at_a_time(flush_mutex_);
+  Lock lock(mutex_);
   for (const auto& folder : std::exchange(unflushed_, {})) {
     // Opening it would make it again.
     if (!is_file(journal::history_file(folder))) continue;
@@ -67,7 +67,7 @@ void Histories::flush_if_due() {
     if (background_flush_.wait_for(0s) != std::future_status::ready) return;
     background_flush_.get();
   }
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (!unflushed_.empty() && since(unflushed_since_) > sync_interval_)
     background_flush_ = std::async(std::launch::async, [this] { flush(); });
 }

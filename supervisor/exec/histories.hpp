@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <future>
-#include <mutex>
 #include <set>
 
+#include "shared/base/mutex.hpp"
 #include "shared/store/run_layout.hpp"
 #include "supervisor/report/monitor.hpp"
 
@@ -41,10 +41,10 @@ class Histories {
   std::atomic<bool> are_kept_ = true;
   std::atomic<std::uint64_t> bytes_ = 0;
 
-  std::mutex flush_mutex_;  // A flush holds this throughout, and takes the next one only briefly.
-  std::mutex mutex_;
-  std::set<Path> unflushed_;
-  Clock::time_point unflushed_since_;
+  Mutex flush_mutex_;  // A flush holds this throughout, and takes the next one only briefly.
+  Mutex mutex_;
+  std::set<Path> unflushed_ STINT_GUARDED_BY(mutex_);
+  Clock::time_point unflushed_since_ STINT_GUARDED_BY(mutex_);
   std::future<void> background_flush_;
 };
 

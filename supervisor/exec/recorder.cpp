@@ -1,6 +1,7 @@
 #include "supervisor/exec/recorder.hpp"
 
 #include "shared/journal/meeting_place.hpp"
+#include "supervisor/exec/signal_times.hpp"
 
 namespace stint {
 namespace {
@@ -40,8 +41,7 @@ Recorder::Recorder(Histories& histories, const Path& context_folder, const journ
   thread_ = std::thread([this] { follow(); });
 }
 
-template <typename Action>
-void Recorder::attempt(const Action& action) {
+void Recorder::attempt(const std::function<void()>& action) {
   try {
     if (writer_ && histories_.are_kept()) action();
   } catch (const std::exception& error) {
@@ -58,9 +58,9 @@ void Recorder::follow() {
   while (!is_stopping_) {
     const auto rings = replies_.bell().rings();
     {
-      const std::scoped_lock lock(mutex_);
+      const Lock lock(mutex_);
       note_progress();
-      attempt([&] { record_finished(); });
+      attempt([&]() STINT_REQUIRES(mutex_) { record_finished(); });
     }
     if (!is_stopping_) replies_.bell().wait(rings, between_recordings);
   }
@@ -113,8 +113,8 @@ void Recorder::write() {
 }
 
 void Recorder::catch_up(const ExecCursor& cursor) {
-  const std::scoped_lock lock(mutex_);
-  attempt([&] {
+  const Lock lock(mutex_);
+  attempt([&]() STINT_REQUIRES(mutex_) {
     record_finished();
     if (begun_ >= cursor.last_begun()) return;
     const auto* launch = journal_.peek();
@@ -131,14 +131,14 @@ void Recorder::stop() {
   is_stopping_ = true;
   replies_.bell().ring();
   thread_.join();
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   is_interrupted_ = true;
-  attempt([&] { record_finished(); });
+  attempt([&]() STINT_REQUIRES(mutex_) { record_finished(); });
 }
 
 void Recorder::mark_end() {
-  const std::scoped_lock lock(mutex_);
-  attempt([&] {
+  const Lock lock(mutex_);
+  attempt([&]() STINT_REQUIRES(mutex_) {
     // A process may exit without waiting for its last commands, and will send them again.
     waiting_.clear();
     for (; journal_.peek() != nullptr; journal_.advance()) {
@@ -161,12 +161,12 @@ void Recorder::note_progress() {
 }
 
 void Recorder::note_interruption() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   is_interrupted_ = true;
 }
 
 std::optional<journal::CommandNumber> Recorder::last_before_interruption(bool ended_abruptly) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   const bool is_closed = journal_.is_closed();
   const bool has_released = is_closed || last_release_ > sent_earlier_;
   if (!writer_ || (ended_abruptly && !has_released)) return std::nullopt;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
-#include <mutex>
+#include <functional>
 #include <thread>
 
+#include "shared/base/mutex.hpp"
 #include "shared/journal/history.hpp"
 #include "shared/journal/journal.hpp"
 #include "supervisor/exec/histories.hpp"
@@ -15,9 +17,6 @@ namespace stint {
 // cannot write, the run goes on without histories. Any thread may call it.
 class Recorder {
  public:
-  // A program reacts to a signal within this time before Stint hears of that signal.
-  static constexpr Seconds signal_delay = 250ms;
-
   // Make it before the context has a worker. The journal starts at `from`, and a resumed context's history
   // is cut to `kept`.
   Recorder(Histories& histories, const Path& context_folder, const journal::HistoryStart& start,
@@ -46,31 +45,30 @@ class Recorder {
   };
 
   void follow();
-  // The caller of the rest holds the mutex.
-  template <typename Action>
-  void attempt(const Action& action);
-  void record_finished();
-  void record(const journal::Record& command);
-  void write();
-  void note_progress();
+  void attempt(const std::function<void()>& action) STINT_REQUIRES(mutex_);
+  void record_finished() STINT_REQUIRES(mutex_);
+  void record(const journal::Record& command) STINT_REQUIRES(mutex_);
+  void write() STINT_REQUIRES(mutex_);
+  void note_progress() STINT_REQUIRES(mutex_);
 
   Histories& histories_;
   Path folder_;
-  std::mutex mutex_;
-  journal::JournalReader journal_;
-  journal::ReplyFollower replies_;
-  std::optional<journal::HistoryWriter> writer_;  // This is empty once the histories are given up.
-  journal::CommandSummer summer_;
-  journal::HistoryEntry entry_;
-  std::deque<WaitingReply> waiting_;
-  journal::CommandNumber done_;   // The history has the commands up to this one.
-  journal::CommandNumber begun_;  // It knows of this one, which may be the next.
+  Mutex mutex_;
+  journal::JournalReader journal_ STINT_GUARDED_BY(mutex_);
+  journal::ReplyFollower replies_;  // Only its bell is used without the mutex.
+  std::optional<journal::HistoryWriter> writer_
+      STINT_GUARDED_BY(mutex_);  // It goes if histories are given up.
+  journal::CommandSummer summer_ STINT_GUARDED_BY(mutex_);
+  journal::HistoryEntry entry_ STINT_GUARDED_BY(mutex_);
+  std::deque<WaitingReply> waiting_ STINT_GUARDED_BY(mutex_);
+  journal::CommandNumber done_ STINT_GUARDED_BY(mutex_);   // The history has the commands up to this one.
+  journal::CommandNumber begun_ STINT_GUARDED_BY(mutex_);  // It knows of this one, which may be the next.
 
-  std::deque<std::pair<Clock::time_point, journal::CommandNumber>> lately_sent_;
-  journal::CommandNumber sent_earlier_;  // The program had sent this one a signal's delay ago.
-  journal::CommandNumber last_release_ = 0;
-  journal::CommandNumber last_other_;
-  bool is_interrupted_ = false;
+  std::deque<std::pair<Clock::time_point, journal::CommandNumber>> lately_sent_ STINT_GUARDED_BY(mutex_);
+  journal::CommandNumber sent_earlier_ STINT_GUARDED_BY(mutex_);  // It had been sent a signal's delay ago.
+  journal::CommandNumber last_release_ STINT_GUARDED_BY(mutex_) = 0;
+  journal::CommandNumber last_other_ STINT_GUARDED_BY(mutex_);
+  bool is_interrupted_ STINT_GUARDED_BY(mutex_) = false;
 
   std::atomic<bool> is_stopping_ = false;
   std::thread thread_;

@@ -89,7 +89,7 @@ bool goes_on_with_stored_run(const ExecRequest& request) {
   return true;
 }
 
-ExecRequest settle_with_folder(ExecRequest request) {
+ExecRequest complete_from_folder(ExecRequest request) {
   if (!request.folder) request.folder = to_text(to_path(request.program.command.front()).stem() += ".run");
   const RunLayout run{to_path(*request.folder)};
   // Taking the lock says what to do about a run that is running.

@@ -15,6 +15,6 @@ bool goes_on_with_stored_run(const ExecRequest& request);
 
 // Returns the request with its folder named. If it goes on with a stored run, it also has that run's command
 // and flags, and this process has entered the program's working folder.
-ExecRequest settle_with_folder(ExecRequest request);
+ExecRequest complete_from_folder(ExecRequest request);
 
 }  // namespace stint

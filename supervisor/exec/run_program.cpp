@@ -1,7 +1,6 @@
 #include "supervisor/exec/run_program.hpp"
 
 #include "shared/platform/console.hpp"
-#include "shared/platform/power.hpp"
 #include "shared/platform/program_process.hpp"
 #include "shared/platform/shortened_files.hpp"
 #include "shared/store/sealed_file.hpp"
@@ -10,10 +9,11 @@
 #include "supervisor/exec/context_pool.hpp"
 #include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/exec/program_state.hpp"
 #include "supervisor/exec/resume_program.hpp"
+#include "supervisor/exec/signal_times.hpp"
 #include "supervisor/folder/command_word.hpp"
-#include "supervisor/registry/queue_place.hpp"
-#include "supervisor/registry/run_list.hpp"
+#include "supervisor/session/session.hpp"
 
 namespace stint {
 namespace {
@@ -23,258 +23,279 @@ constexpr std::uint64_t journal_capacity = gib;
 constexpr std::uint64_t usual_history_bytes = 4 * gib;
 constexpr Seconds between_looks = 10ms;
 constexpr Seconds long_without_client = 10s;
-// A program that is stopped has this long to tidy up before it is killed.
-constexpr Seconds time_to_tidy_up = 1s;
 
-// Watches one program from its start to its end, and decides what that end means.
-class ExecSession {
+// Watches one program from its start to its end. It tells next_step() what happens, and does as that says.
+class ExecSession : Session {
  public:
-  ExecSession(const ExecRequest& request, bool is_new_folder)
-      : request_(request),
-        name_(program_name(request.program)),
-        run_{to_path(*request.folder)},
-        client_(find_client_library()),
-        program_(request.program.command, client_setting(absolute_path(run_.contexts()), client_)),
+  ExecSession(const ExecRequest& request, bool is_new_folder, const Path& client, ProgramProcess& program)
+      : Session(false, request.stop_after),
+        request_(request),
         is_new_folder_(is_new_folder),
-        queue_place_(run_, request.queue),
-        lock_(claim_exec_folder(run_)),
-        monitor_(false, request.stop_after) {}
+        client_(client),
+        program_(program) {}
 
   ExitCode run() {
-    catch_stop_signals();
+    join_queue(run_, request_.queue);
+    claim_exec_folder(run_, *this);
+    while (state_ != ProgramState::over) {
+      try {
+        take(next_event());
+      } catch (const std::exception& error) {
+        // There is no run yet that could have failed.
+        if (state_ == ProgramState::queued || start_failure_) throw;
+        error_ = error.what();
+        take(ProgramEvent::error);
+      }
+    }
+    return exit_code_;
+  }
+
+ private:
+  void take(ProgramEvent event) {
+    const ProgramStep step = next_step(state_, event, ending_.value_or(ProgramEnding()));
+    for (const ProgramAction action : step.actions) perform(action);
+    state_ = step.state;
+  }
+
+  ProgramEvent next_event() {
+    using enum ProgramEvent;
+    switch (state_) {
+      case ProgramState::queued:
+        return begin(run_, name_, request_.settings, [this] { prepare_folder(); }) ? turn_came : stop_asked;
+      case ProgramState::starting: return start_program() ? started : not_started;
+      case ProgramState::stopping: return stop_signalled() ? signalled : nothing;
+      case ProgramState::stopped: return contexts_->has_failed() ? context_failed : nothing;
+      case ProgramState::ended: return contexts_->has_failed() ? context_failed : program_ended;
+      default: return look();
+    }
+  }
+
+  void perform(ProgramAction action) {
+    using Action = ProgramAction;
+    switch (action) {
+      case Action::announce: return announce();
+      case Action::pause: return pause(run_);
+      case Action::go_on: return go_on();
+      case Action::ask_program_to_end: return program_.ask_to_end();
+      case Action::wait_for_program: return void(program_.ending(time_to_tidy_up));
+      case Action::kill_program: return program_.kill_all();
+      case Action::release_descendants: return program_.release();
+      case Action::note_interruption: return contexts_->note_interruption();
+      case Action::stop_workers: return contexts_->stop();
+      case Action::abandon_workers: return contexts_->abandon();
+      case Action::retire_finished: return contexts_->retire_finished();
+      case Action::go_back: return contexts_->go_back_before_interruption(false);
+      case Action::go_back_if_released: return contexts_->go_back_before_interruption(true);
+      case Action::sync: return contexts_->sync();
+      case Action::close_files: return close_files();
+      case Action::remove_contexts: return try_to_remove_contexts();
+      case Action::warn_if_unprotected:
+        return warn_if_unprotected(state_ == ProgramState::stopping ? "was stopped" : "ended");
+      case Action::report_stop_in_queue:
+        report(RunState::stopped, ExitCode::stopped,
+               fmt::format("Stopped in the queue, before {} had begun.", name_));
+        // Only a run that was stored before is worth keeping.
+        if (!request_.resumes) remove_exec_folder(run_, false);
+        return;
+      case Action::report_no_start:
+        request_.resumes ? monitor.halted(RunState::stopped, "The run is kept.")
+                         : remove_exec_folder(run_, is_new_folder_);
+        fail(start_failure_->is_missing ? program_not_found : program_cannot_run, "Cannot run {}: {}.",
+             request_.program.command.front(), start_failure_->cause);
+      case Action::report_stop:
+        return report(RunState::stopped, ExitCode::stopped,
+                      fmt::format("Stopped {} at a checkpoint. Next: stint {} {}", name_,
+                                  histories_->are_kept() ? "resume" : "inspect", command_word(run_.root)));
+      case Action::report_difference: return report_refusal(*obstacle_, exec_failed);
+      case Action::report_shortfall:
+        return report_refusal(
+            ending_text(*ending_) +
+                " before it had caught up with its history.\nThe likely cause is missing or changed input, "
+                "or a file that it wrote the first time.",
+            ending_->exit_code == 0 ? exec_failed : static_cast<ExitCode>(ending_->exit_code));
+      case Action::report_ending: return report_ending(*ending_);
+      case Action::report_error: return monitor.failure(error_);
+      case Action::report_failure:
+        return report(RunState::failed, exec_failed,
+                      fmt::format("The run of {} has failed. Do not trust its output.", name_));
+    }
+  }
+
+  void prepare_folder() {
     survive_shortened_files();
-    monitor_.leave_terminal_to_program(request_.quiet);
+    monitor.leave_terminal_to_program(request_.quiet);
     if (goes_on_with_stored_run(request_) != request_.resumes)
       refuse("Another supervisor has just changed {}.\nTry again.", to_text(run_.root));
     if (request_.resumes) {
       reopen_exec_folder(run_, request_.program, request_.settings);
     } else if (const auto kept = reset_exec_folder(run_, request_.program, request_.settings)) {
-      monitor_.notice(fmt::format("The files that were not Stint's are now in {}.", to_text(*kept)));
+      monitor.notice(fmt::format("The files that were not Stint's are now in {}.", to_text(*kept)));
     }
-    monitor_.attach(run_, name_);
-    remember_run(run_);
-    if (!queue_place_.wait_for_turn({}, monitor_)) return end_in_queue();
-    set_awake(true);
-    std::optional<StartFailure> failure;
-    try {
-      place_.emplace(absolute_path(run_.contexts()), journal_capacity);
-      register_client(run_, client_);
-      histories_.emplace(run_, request_.program.history_bytes.value_or(usual_history_bytes),
-                         request_.settings.sync_interval(), monitor_);
-      if (request_.resumes) stored_.emplace(run_, request_.program, monitor_);
-      contexts_.emplace(
-          ContextSetting{run_, request_, *place_, monitor_, *histories_, stored_ ? &*stored_ : nullptr});
-      failure = program_.start();
-      if (!failure) return supervise();
-    } catch (const std::exception& error) {
-      program_.kill_all();
-      contexts_.reset();
-      monitor_.failure(error.what());
-      return end_in_failure();
-    }
-    contexts_.reset();
-    stored_.reset();
-    place_.reset();
-    request_.resumes ? monitor_.ended(RunState::stopped, "The run is kept.")
-                     : remove_exec_folder(run_, is_new_folder_);
-    fail(failure->is_missing ? program_not_found : program_cannot_run, "Cannot run {}: {}.",
-         request_.program.command.front(), failure->cause);
   }
 
- private:
-  ExitCode supervise() {
-    monitor_.set_program(program_.id());
-    monitor_.started(
-        request_.resumes
-            ? fmt::format("Resuming {} from {}. It starts again, and needs no device until it has caught up.",
-                          name_, to_text(run_.root))
-            : fmt::format("Running {}, with its checkpoints in {}.", name_, to_text(run_.root)));
+  bool start_program() {
+    place_.emplace(absolute_path(run_.contexts()), journal_capacity);
+    register_client(run_, client_);
+    histories_.emplace(run_, request_.program.history_bytes.value_or(usual_history_bytes),
+                       request_.settings.sync_interval(), monitor);
+    if (request_.resumes) stored_.emplace(run_, request_.program, monitor);
+    contexts_.emplace(
+        ContextSetting{run_, request_, *place_, monitor, *histories_, stored_ ? &*stored_ : nullptr});
+    start_failure_ = program_.start();
+    return !start_failure_;
+  }
+
+  void announce() {
+    monitor.status.set(&Status::program_pid, program_.id());
+    monitor.status.publish();
+    monitor.emit(
+        {"started",
+         request_.resumes
+             ? fmt::format(
+                   "Resuming {} from {}. It starts again, and needs no device until it has caught up.", name_,
+                   to_text(run_.root))
+             : fmt::format("Running {}, with its checkpoints in {}.", name_, to_text(run_.root))});
     contexts_->publish_catalogue([this] { return !program_.ending(0s) && !is_stop_asked(); });
-    serve_contexts();
-    contexts_->note_interruption();
-    if (const auto text = obstacle()) return end_in_refusal(fmt::format("{} {}", name_, *text));
-    // Ctrl-C reaches the program too, so an end that follows it counts as the stop.
-    const auto ending = program_.ending(0s);
-    if (stop_signalled() || (is_stop_asked() && (!ending || contexts_->is_serving()))) return end_in_stop();
-    return end_with_program(*ending);
+    served_since_ = Clock::now();
   }
 
-  [[nodiscard]] std::optional<std::string> obstacle() const {
-    return stored_ ? stored_->obstacle() : std::nullopt;
-  }
+  [[nodiscard]] bool is_stop_asked() { return stop_asked_ = stop_asked_ || monitor.requests.is_stop_asked(); }
 
-  [[nodiscard]] bool is_stop_asked() {
-    stop_asked_ = stop_asked_ || monitor_.request() == Request::stop;
-    return stop_asked_;
-  }
-
-  // Returns once the program has ended and needs no more of the device, or the user asks to stop.
-  void serve_contexts() {
-    const auto began = Clock::now();
-    bool told_of_client = false;
-    bool told_of_children = false;
-    bool told_of_upload = false;
-    while (true) {
-      const auto rings = place_->bell().rings();
-      const auto ending = program_.ending(0s);
-      contexts_->attend();
-      attend_to_pause();
-      if (has_met_shortened_file())
-        fail(ExitCode::storage,
-             "A file in {} was cut short, so the program was ended.\nKeep the program away from that folder, "
-             "or choose another with --dir.",
-             to_text(run_.contexts()));
-      if (const char* variable = place_->changed_variable()) {
-        refuse(
-            "{0} has changed {1}, but the driver runs in Stint's own process and would not see that.\n"
-            "Set {1} to the same value before you start Stint. For several values, use one `stint exec` "
-            "each, with its own --dir.",
-            name_, variable);
-      }
-      if (stored_ && stored_->has_met_other_upload() && !std::exchange(told_of_upload, true))
-        monitor_.notice(name_ +
-                        " uploads other bytes than before, or passes other structs. Going on with the "
-                        "earlier ones, with --inexact.");
-      if (obstacle()) return;
-      if (is_stop_asked() || (ending && (ending->signal || !contexts_->is_serving()))) return;
-      if (ending && !std::exchange(told_of_children, true))
-        monitor_.notice(name_ + " has ended. Waiting for the processes that it left using OpenCL.");
-      if (!place_->was_visited() && since(began) > long_without_client &&
-          !std::exchange(told_of_client, true))
-        warn_of_no_client(fmt::format("has run for {}", time_text(long_without_client)));
-      place_->bell().wait(rings, between_looks);
+  // Serves the contexts once, and says what has happened. If nothing has, it waits a little.
+  ProgramEvent look() {
+    const auto rings = place_->bell().rings();
+    ending_ = program_.ending(0s);
+    contexts_->attend();
+    // A context that is made during a pause gets no worker, so it does not interrupt the pause.
+    if (const bool is_pause_asked = monitor.requests.is_pause_asked(); !is_stop_asked()) {
+      if (contexts_->set_paused(is_pause_asked) && state_ == ProgramState::running)
+        return ProgramEvent::workers_paused;
+      if (!is_pause_asked && state_ == ProgramState::paused) return ProgramEvent::pause_lifted;
     }
+    if (has_met_shortened_file())
+      fail(ExitCode::storage,
+           "A file in {} was cut short, so the program was ended.\nKeep the program away from that folder, "
+           "or choose another with --dir.",
+           to_text(run_.contexts()));
+    if (const char* variable = place_->changed_variable()) {
+      refuse(
+          "{0} has changed {1}, but the driver runs in Stint's own process and would not see that.\n"
+          "Set {1} to the same value before you start Stint. For several values, use one `stint exec` "
+          "each, with its own --dir.",
+          name_, variable);
+    }
+    if (stored_ && stored_->has_met_other_upload() && !std::exchange(told_of_upload_, true))
+      monitor.notice(name_ +
+                     " uploads other bytes than before, or passes other structs. Going on with the "
+                     "earlier ones, with --inexact.");
+    if (has_differed() || is_stop_asked() || (ending_ && (ending_->signal || !contexts_->is_serving())))
+      return cause_of_end();
+    if (ending_ && !std::exchange(told_of_children_, true))
+      monitor.notice(name_ + " has ended. Waiting for the processes that it left using OpenCL.");
+    if (since(served_since_) > long_without_client && !std::exchange(has_looked_for_client_, true))
+      warn_if_unprotected(fmt::format("has run for {}", time_text(long_without_client)));
+    place_->bell().wait(rings, between_looks);
+    return ProgramEvent::nothing;
   }
 
-  // A context that is made during a pause gets no worker, so it does not interrupt the pause.
-  void attend_to_pause() {
-    const bool is_asked = monitor_.is_pause_asked();
-    if (is_stop_asked()) return;
-    const bool is_complete = contexts_->set_paused(is_asked);
-    if (is_asked && !is_complete) return;
-    if (std::exchange(is_paused_, is_asked) == is_asked) return;
-    monitor_.set_paused(is_paused_);
-    set_awake(!is_paused_);
+  bool has_differed() { return stored_ && (obstacle_ = stored_->obstacle()).has_value(); }
+
+  ProgramEvent cause_of_end() {
+    if (has_differed()) return ProgramEvent::differed;
+    // Ctrl-C reaches the program too, so an end that follows it counts as the stop.
+    ending_ = program_.ending(0s);
+    if (stop_signalled()) return ProgramEvent::signalled;
+    if (is_stop_asked() && (!ending_ || contexts_->is_serving())) return ProgramEvent::stop_asked;
+    // A missing input must not cost the run, as it would if this counted as the program's end.
+    const bool is_short =
+        stored_ && !ending_->was_killed && stored_->is_short_of_a_checkpoint(ending_->exit_code != 0);
+    return is_short ? ProgramEvent::fell_short : ProgramEvent::program_ended;
   }
 
-  void set_awake(bool wanted) {
-    awake_ = wanted && !request_.settings.allow_sleep.value_or(false) ? keep_awake() : nullptr;
-  }
-
-  void warn_of_no_client(const std::string& what) {
-    monitor_.warning(
+  void warn_if_unprotected(const std::string& what) {
+    if (place_->was_visited()) return;
+    monitor.warning(
         fmt::format("WARNING: {} {} without loading Stint's OpenCL driver, so it is NOT PROTECTED.\n{}",
                     name_, what, advice_without_client(program_, client_)));
   }
 
-  // The program has not begun, so only a run that was stored before is worth keeping.
-  ExitCode end_in_queue() {
-    monitor_.ended(RunState::stopped, fmt::format("Stopped in the queue, before {} had begun.", name_));
-    if (!request_.resumes) remove_exec_folder(run_, false);
-    return ExitCode::stopped;
-  }
-
-  ExitCode end_in_stop() {
-    contexts_->stop();
-    program_.ask_to_end();
-    stop_signalled() ? contexts_->go_back_before_interruption(false) : contexts_->retire_finished();
-    contexts_->sync();
-    program_.ending(time_to_tidy_up);
-    program_.kill_all();
-    if (!place_->was_visited()) warn_of_no_client("was stopped");
-    if (contexts_->has_failed()) return end_in_failure();
-    monitor_.ended(RunState::stopped,
-                   fmt::format("Stopped {} at a checkpoint. Next: stint {} {}", name_,
-                               histories_->are_kept() ? "resume" : "inspect", command_word(run_.root)));
-    return ExitCode::stopped;
-  }
-
-  // The contexts that have gone on may have been given the changed input too, so they get no last checkpoint.
-  ExitCode end_in_refusal(const std::string& what, ExitCode code = exec_failed) {
-    program_.kill_all();
-    contexts_->abandon();
-    contexts_->sync();
-    monitor_.failure(fmt::format(
-        "{}\nThe run is kept. Put that right and resume, or start over with: stint exec --fresh", what));
-    monitor_.ended(RunState::stopped, fmt::format("Stopped {}.", name_));
-    return code;
-  }
-
-  ExitCode end_with_program(const ProgramEnding& ending) {
-    // A missing input must not cost the run, as it would if this counted as the program's end.
-    if (stored_ && !ending.was_killed && stored_->is_short_of_a_checkpoint(ending.exit_code != 0)) {
-      return end_in_refusal(
-          fmt::format("{} {} before it had caught up with its history.\nThe likely cause is missing or "
-                      "changed input, or a file that it wrote the first time.",
-                      name_, ending_text(ending)),
-          ending.exit_code == 0 ? exec_failed : static_cast<ExitCode>(ending.exit_code));
-    }
-    ending.signal ? program_.kill_all() : program_.release();
-    contexts_->abandon();
-    if (!place_->was_visited()) warn_of_no_client("ended");
-    if (contexts_->has_failed()) return end_in_failure();
-
-    // A program can handle any signal but SIGKILL, and then raise it again.
-    constexpr int killed_outright = 128 + 9;
-    if (ending.exit_code != 0)
-      contexts_->go_back_before_interruption(!ending.was_killed || ending.exit_code == killed_outright);
-    if (ending.was_killed) contexts_->sync();
+  // Windows cannot delete a file that is mapped.
+  void close_files() {
     contexts_.reset();
     stored_.reset();
     histories_.reset();
-    place_.reset();  // Windows cannot delete a file that is mapped.
+    place_.reset();
+  }
+
+  void try_to_remove_contexts() {
     try {
-      if (ending.exit_code == 0) remove_contexts(run_);
+      remove_contexts(run_);
     } catch (const Error& error) {
       // A driver may be slow to let a killed worker go, and its files with it.
-      monitor_.notice(fmt::format("{}\nYou may delete {}.", error.what(), to_text(run_.contexts())));
+      monitor.notice(fmt::format("{}\nYou may delete {}.", error.what(), to_text(run_.contexts())));
     }
+  }
+
+  void report(RunState state, ExitCode code, const std::string& message) {
+    monitor.halted(state, message);
+    exit_code_ = code;
+  }
+
+  void report_refusal(const std::string& what, ExitCode code) {
+    monitor.failure(fmt::format(
+        "{} {}\nThe run is kept. Put that right and resume, or start over with: stint exec --fresh", name_,
+        what));
+    report(RunState::stopped, code, fmt::format("Stopped {}.", name_));
+  }
+
+  void report_ending(const ProgramEnding& ending) {
     ProgramRun ended = request_.program;
     ended.exit_code = ending.exit_code;
     write_sealed(run_.program(), ended, ending.was_killed ? Durability::flushed : Durability::unflushed);
-
-    const Counters counters = monitor_.counters();
-    monitor_.ended(
-        ending.exit_code == 0 ? RunState::done
-        : ending.was_killed   ? RunState::interrupted
-                              : RunState::failed,
-        fmt::format("{} {} after {}, with {}.", name_, ending_text(ending),
-                    time_text(Seconds(counters.elapsed_s)), count_text(counters.restarts, "restart")));
-    return static_cast<ExitCode>(ending.exit_code);
-  }
-
-  ExitCode end_in_failure() {
-    monitor_.ended(RunState::failed,
-                   fmt::format("The run of {} has failed. Do not trust its output.", name_));
-    return exec_failed;
+    const Counters counters = monitor.counters();
+    const RunState unless_done = ending.was_killed ? RunState::interrupted : RunState::failed;
+    report(ending.exit_code == 0 ? RunState::done : unless_done, static_cast<ExitCode>(ending.exit_code),
+           fmt::format("{} {} after {}, with {}.", name_, ending_text(ending),
+                       time_text(Seconds(counters.elapsed_s)), count_text(counters.restarts, "restart")));
   }
 
   const ExecRequest& request_;
-  std::string name_;
-  RunLayout run_;
-  Path client_;
-  ProgramProcess program_;  // This comes before every member that opens a file or starts a thread.
+  std::string name_ = program_name(request_.program);
+  RunLayout run_{to_path(*request_.folder)};
   bool is_new_folder_;
-  QueuePlace queue_place_;
-  FileLock lock_;
-  Monitor monitor_;
+  const Path& client_;
+  ProgramProcess& program_;
   std::optional<journal::MeetingPlace> place_;
   std::optional<Histories> histories_;
   std::optional<StoredRun> stored_;
   std::optional<ContextPool> contexts_;
-  std::shared_ptr<void> awake_;
+
+  ProgramState state_ = ProgramState::queued;
+  ExitCode exit_code_ = exec_failed;
+  // These four are the details of events, for the reports.
+  std::optional<StartFailure> start_failure_;
+  std::optional<ProgramEnding> ending_;
+  std::optional<std::string> obstacle_;
+  std::string error_;
+  Clock::time_point served_since_;
   bool stop_asked_ = false;
-  bool is_paused_ = false;
+  bool told_of_upload_ = false;
+  bool told_of_children_ = false;
+  bool has_looked_for_client_ = false;
 };
 
 }  // namespace
 
 ExitCode run_program(const ExecRequest& request) {
-  const ExecRequest settled = settle_with_folder(request);
-  const Path folder = to_path(*settled.folder);
+  const ExecRequest whole = complete_from_folder(request);
+  const Path folder = to_path(*whole.folder);
   const bool is_new_folder = !path_exists(folder);
   try {
-    return ExecSession(settled, is_new_folder).run();
+    const Path client = find_client_library();
+    // This comes before the session opens a file or starts a thread.
+    ProgramProcess program(whole.program.command,
+                           client_setting(absolute_path(RunLayout{folder}.contexts()), client));
+    return ExecSession(whole, is_new_folder, client, program).run();
   } catch (const Error&) {
     // On Windows a deleted file stays in its folder until the session has closed it.
     if (is_new_folder) remove_folder_if_empty(folder);

@@ -6,6 +6,7 @@
 #include "supervisor/device/device_supervisor.hpp"
 #include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/session/session.hpp"
 
 namespace stint {
 namespace {
@@ -22,11 +23,11 @@ ServedContext::ServedContext(const ContextSetting& setting, std::uint32_t number
       folder_(setting.place.context_folder(number)),
       device_(std::move(device)),
       take_worker_(std::move(take_worker)),
-      is_pause_asked_(setting.monitor.is_pause_asked()),
+      wish_(setting.monitor.requests.is_pause_asked() ? Wish::pause : Wish::work),
       thread_([this] { serve(); }) {}
 
 ServedContext::~ServedContext() {
-  abandon();
+  ask(Wish::abandon);
   wait();
 }
 
@@ -65,38 +66,40 @@ void ServedContext::retire() {
 }
 
 void ServedContext::note_position(const Cursor& cursor) {
-  const std::scoped_lock lock(position_mutex_);
+  const Lock lock(position_mutex_);
   position_ = context_position(cursor);
 }
 
 Position ServedContext::position() const {
-  const std::scoped_lock lock(position_mutex_);
+  const Lock lock(position_mutex_);
   return position_;
 }
 
 Request ServedContext::request() const {
-  if (is_abandoned_) throw ContextAbandoned();
-  return is_stopped_ ? Request::stop : Request::none;
+  const Wish wish = wish_;
+  if (wish == Wish::abandon) throw ContextAbandoned();
+  return wish == Wish::stop ? Request::stop : Request::none;
 }
 
 void ServedContext::serve() {
+  Stage last = Stage::halted;
   try {
     // A stored context's first command is in its journal by now.
     const bool has_commands = setting_.stored_context(number_) != nullptr || await_first_command();
-    is_released_ = has_commands ? drive() : !is_stopped_;
+    if (has_commands ? drive() : wish_ != Wish::stop) last = Stage::released;
   } catch (const ContextAbandoned&) {
     // Nobody is left to tell.
   } catch (const std::exception& error) {
-    has_failed_ = true;
+    last = Stage::failed;
     setting_.monitor.failure(error.what());
     try {
       journal::fail_context(journal::replies_file(folder_));
     } catch (const Error&) {
-      is_cut_off_ = true;
+      last = Stage::cut_off;
     }
   }
   if (work_) work_->recorder().stop();
-  has_ended_ = true;
+  stage_ = last;
 }
 
 // Libraries make contexts only to ask about devices. Such a context gets no worker, and this returns false.
@@ -123,26 +126,25 @@ bool ServedContext::drive() {
   const std::shared_ptr<void> forget_worker(
       &supervisor, [this](void* owner) { setting_.monitor.set_worker(owner, std::nullopt); });
   const auto moved = [this](const Cursor& cursor) { note_position(cursor); };
-  while (true) {
-    bool is_pausing = false;
-    const auto request_or_pause = [&] {
-      is_pausing = is_pausing || is_pause_asked_;
-      return request() == Request::stop || is_pausing ? Request::stop : Request::none;
-    };
+  const auto work = [&](const AskRequest& request_or_pause) {
     const auto outcome = supervisor.drive(*work_, {request_or_pause, moved});
     moved(work_->slots().newest().snapshot().cursor);
-    if (outcome == DeviceSupervisor::Outcome::finished) return true;
-    if (!is_pausing) return false;
+    return outcome == DeviceSupervisor::Outcome::finished;
+  };
+  const auto rest = [&] {
     supervisor.dismiss();
     work_->sync();
     wait_while_paused();
-    if (request() == Request::stop) return false;
-  }
+  };
+  return work_between_pauses([this] { return request(); }, [this] { return wish_ == Wish::pause; }, work,
+                             rest);
 }
 
 void ServedContext::wait_while_paused() {
-  for (; is_pause_asked_ && request() == Request::none; nap(10ms)) is_paused_ = true;
-  is_paused_ = false;
+  if (wish_ != Wish::pause) return;
+  for (stage_ = Stage::paused; wish_ == Wish::pause;) nap(10ms);
+  stage_ = Stage::working;
+  if (wish_ == Wish::abandon) throw ContextAbandoned();
 }
 
 }  // namespace stint

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
-#include <mutex>
 #include <thread>
 
+#include "shared/base/mutex.hpp"
 #include "supervisor/device/watched_worker.hpp"
 #include "supervisor/exec/context_work.hpp"
 
@@ -31,12 +32,11 @@ class ServedContext {
   ServedContext(const ServedContext&) = delete;
   ServedContext& operator=(const ServedContext&) = delete;
 
-  // These two return at once. The first ends the worker after a checkpoint, and the second without one.
-  void stop() { is_stopped_ = true; }
-  void abandon() { is_abandoned_ = true; }
+  // A pause or a stop ends the worker after a checkpoint, and abandoning ends it without one.
+  enum class Wish { work, pause, stop, abandon };
+  // Returns at once. Only a pause can be taken back. One thread alone may call this.
+  void ask(Wish wish) { wish_ = wish_ == Wish::pause ? wish : std::max(wish, wish_.load()); }
   void wait();
-  // While this is set, the context ends its worker after a checkpoint, and starts none.
-  void set_paused(bool paused) { is_pause_asked_ = paused; }
   // The program may be on its way out from now on.
   void note_interruption();
 
@@ -46,17 +46,20 @@ class ServedContext {
   void go_back_before_interruption(bool ended_abruptly);
   void retire();
 
-  [[nodiscard]] bool has_ended() const { return has_ended_; }
-  [[nodiscard]] bool is_paused() const { return is_paused_; }
-  [[nodiscard]] bool has_failed() const { return has_failed_; }
+  [[nodiscard]] bool has_ended() const { return stage_ >= Stage::halted; }
+  [[nodiscard]] bool is_paused() const { return stage_ == Stage::paused; }
+  [[nodiscard]] bool has_failed() const { return stage_ >= Stage::failed; }
   // Returns whether the context has failed and its program could not be told, as when its files are deleted.
-  [[nodiscard]] bool is_cut_off() const { return is_cut_off_; }
-  [[nodiscard]] bool is_released() const { return is_released_; }
+  [[nodiscard]] bool is_cut_off() const { return stage_ == Stage::cut_off; }
+  [[nodiscard]] bool is_released() const { return stage_ == Stage::released; }
   [[nodiscard]] bool has_work() const { return has_work_; }
   // Returns where the worker is now.
   [[nodiscard]] Position position() const;
 
  private:
+  // The thread has ended from `halted` on, and has failed from `failed` on.
+  enum class Stage { working, paused, halted, released, failed, cut_off };
+
   void serve();
   bool await_first_command();
   bool drive();
@@ -72,16 +75,10 @@ class ServedContext {
   std::optional<ContextWork> work_;
 
   std::atomic<bool> has_work_ = false;
-  std::atomic<bool> is_stopped_ = false;
-  std::atomic<bool> is_abandoned_ = false;
-  std::atomic<bool> is_pause_asked_;
-  std::atomic<bool> is_paused_ = false;
-  std::atomic<bool> is_released_ = false;
-  std::atomic<bool> has_failed_ = false;
-  std::atomic<bool> is_cut_off_ = false;
-  std::atomic<bool> has_ended_ = false;
-  mutable std::mutex position_mutex_;
-  Position position_;
+  std::atomic<Wish> wish_;
+  std::atomic<Stage> stage_ = Stage::working;
+  mutable Mutex position_mutex_;
+  Position position_ STINT_GUARDED_BY(position_mutex_);
   std::thread thread_;
 };
 

@@ -42,7 +42,7 @@ std::map<std::uint32_t, StoredRun::Context> find_stored_contexts(const RunLayout
     if (!has_had_commands(folder)) continue;
     std::vector<Fault> faults;
     const auto& found = contexts[number] = find_stored_context(folder, number, program, faults);
-    if (found.checkpoint) monitor.count_at_least(found.checkpoint->checkpoint.counters);
+    if (found.checkpoint) monitor.status.count_at_least(found.checkpoint->checkpoint.counters);
     if (faults.empty() || found.listed.state == StoredState::ended) continue;
     monitor.warning(fmt::format("{} Context {} goes on from {}.", faults.front().problem, number,
                                 found.checkpoint ? fmt::format("checkpoint {}, the newest that is sound",

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <utility>
 
-#include "shared/platform/power.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/store/sealed_file.hpp"
 
@@ -95,23 +93,10 @@ std::optional<std::string> QueuePlace::try_to_take_turn() {
   return std::nullopt;
 }
 
-bool QueuePlace::wait_for_turn(const std::vector<DeviceKey>& devices, Monitor& monitor,
-                               const std::function<void()>& before_waiting) {
+bool QueuePlace::ask_for(const std::vector<DeviceKey>& devices) {
   ticket_.devices = devices;
   write_ticket();
-  if (ticket_.has_turn) return true;
-
-  monitor.set_queued(true);
-  std::optional<std::string> told;
-  for (auto ahead = try_to_take_turn(); ahead; ahead = try_to_take_turn()) {
-    if (!told && before_waiting) before_waiting();
-    if (std::exchange(told, ahead) != ahead)
-      monitor.notice(fmt::format("Waiting in the queue, behind {}.", *ahead));
-    nap(100ms);
-    if (monitor.request() == Request::stop) return false;
-  }
-  monitor.set_queued(false);
-  return true;
+  return ticket_.has_turn;
 }
 
 }  // namespace stint

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "shared/format/user_state.hpp"
 #include "shared/store/file_lock.hpp"
-#include "supervisor/report/monitor.hpp"
+#include "shared/store/run_layout.hpp"
 
 namespace stint {
 
@@ -22,17 +21,15 @@ class QueuePlace {
   QueuePlace(const QueuePlace&) = delete;
   QueuePlace& operator=(const QueuePlace&) = delete;
 
-  // Returns true once no run has one of these devices, and none that came earlier waits for one. No devices
-  // means all of them. It returns false if the user asks to stop first. `before_waiting` is called once,
-  // unless the turn comes at once.
-  bool wait_for_turn(const std::vector<DeviceKey>& devices, Monitor& monitor,
-                     const std::function<void()>& before_waiting = {});
+  // Names the devices that the run needs, and returns whether it has its turn. No devices means all of them.
+  bool ask_for(const std::vector<DeviceKey>& devices);
+  // Takes the turn, unless a run has one of those devices, or came earlier and waits for one. It then returns
+  // that run's folder.
+  std::optional<std::string> try_to_take_turn();
 
  private:
   void take_ticket();
   void write_ticket();
-  // Takes the turn, or returns the folder of a run that is in the way.
-  std::optional<std::string> try_to_take_turn();
 
   Ticket ticket_;
   Path file_;

@@ -21,6 +21,8 @@ struct Event {
   std::string message;
   double time = 0;
   std::optional<Committed> checkpoint;
+
+  [[nodiscard]] bool is_routine() const { return checkpoint.has_value(); }
 };
 
 // Appends to events.jsonl, which is for people and scripts. Nothing in a run depends on it, so a failure to

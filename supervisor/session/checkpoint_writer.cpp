@@ -13,7 +13,7 @@ Stored CheckpointWriter::find_newest(const SlotSearch& search, Monitor& monitor)
     monitor.notice(fmt::format("{} Going on from {}, the newest that is sound.", fault.problem,
                                sequence == 0 ? "the start" : fmt::format("checkpoint {}", sequence)));
   }
-  monitor.count_at_least(newest.checkpoint.counters);
+  monitor.status.count_at_least(newest.checkpoint.counters);
   return newest;
 }
 
@@ -37,7 +37,12 @@ void CheckpointWriter::commit(Checkpoint checkpoint, std::uint64_t steps_done,
   checkpoint.time = wall_time();
   checkpoint.counters = monitor_.counters();
   slots_.commit(checkpoint);
-  monitor_.checkpoint(newest().checkpoint, steps_done, shard);
+  monitor_.status.set(&Status::checkpoint_time, checkpoint.time);
+  const Snapshot& snapshot = newest().snapshot();
+  monitor_.emit(
+      {.event = "checkpoint",
+       .message = fmt::format("Checkpoint {}.", checkpoint.sequence),
+       .checkpoint = {{checkpoint.sequence, steps_done, snapshot.progress, snapshot.cursor, shard}}});
   sync_if_due();
 }
 

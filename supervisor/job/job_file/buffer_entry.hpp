@@ -11,7 +11,7 @@ namespace stint {
 // The `format` of a buffer or of [tiles], if it has one.
 std::optional<FileFormat> read_format(const Entry& entry);
 
-// Settles a buffer's type and shape, and returns its file if it has one.
+// Works out a buffer's type and shape, and returns its file if it has one.
 std::optional<CheckedInput> read_buffer_shape(const Job& job, const Entry& entry, Names& names,
                                               Buffer& buffer);
 void read_buffer_contents(const Entry& entry, Names& names, Buffer& buffer);

@@ -30,12 +30,12 @@ Draft::Draft(Job parsed)
     : job(std::move(parsed)),
       table(read_steps_table(job)),
       names(job, table ? table->columns : std::vector<std::string>(),
-            [this](std::size_t index) -> const Buffer& { return settled_buffer(index); }) {
+            [this](std::size_t index) -> const Buffer& { return resolved_buffer(index); }) {
   plan.name = to_text(job.file.filename());
   const auto entries = job.root.table_at("buffers");
   for (const auto& entry : entries) plan.buffers.push_back({.name = entry.key});
-  settled_.resize(entries.size());
-  for (std::size_t i = 0; i < entries.size(); ++i) settled_buffer(i);
+  resolved_.resize(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) resolved_buffer(i);
   for (std::size_t i = 0; i < entries.size(); ++i) read_buffer_contents(entries[i], names, plan.buffers[i]);
   for (const auto& input : inputs) {
     if (!input.second.dataset.notice.empty()) notices.insert(input.second.dataset.notice);
@@ -47,9 +47,9 @@ Draft::Draft(Job parsed)
   plan.identity = identity_of(*this);
 }
 
-const Buffer& Draft::settled_buffer(std::size_t index) {
+const Buffer& Draft::resolved_buffer(std::size_t index) {
   const Entry& entry = job.root.table_at("buffers")[index];
-  if (!settled_[index]) {
+  if (!resolved_[index]) {
     if (!settling_.insert(index).second)
       entry.refuse("the shape of '{}' is defined in terms of itself.", entry.key);
     if (settling_.size() > most_expression_depth) {
@@ -58,7 +58,7 @@ const Buffer& Draft::settled_buffer(std::size_t index) {
     }
     if (auto input = read_buffer_shape(job, entry, names, plan.buffers[index])) inputs[entry.key] = *input;
     settling_.erase(index);
-    settled_[index] = true;
+    resolved_[index] = true;
   }
   return plan.buffers[index];
 }

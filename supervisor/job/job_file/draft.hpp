@@ -28,11 +28,11 @@ class Draft {
   std::set<std::string> notices;               // These tell the user what is allowed but may be a mistake.
 
  private:
-  const Buffer& settled_buffer(std::size_t index);
+  const Buffer& resolved_buffer(std::size_t index);
   void read_steps();
   void read_tiles();
 
-  std::vector<bool> settled_;
+  std::vector<bool> resolved_;
   std::set<std::size_t> settling_;
 };
 

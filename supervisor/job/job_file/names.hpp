@@ -16,7 +16,7 @@ namespace stint {
 // must outlive this object.
 class Names {
  public:
-  // Gives a buffer with its type and shape settled, which may itself ask for names.
+  // Gives a buffer with its type and shape resolved, which may itself ask for names.
   using BufferLookup = std::function<const Buffer&(std::size_t)>;
 
   Names(const Job& job, std::vector<std::string> columns, BufferLookup buffer);

@@ -155,7 +155,7 @@ SupervisedWork::Steering OpenRun::attend(Request request) {
   // A streamed job finishes by taking no more rows.
   if (request == Request::finish) stream_->end_early();
   news.supply = stream_->poll();
-  monitor_.set_rows_received(news.supply.rows);
+  monitor_.status.set(&Status::rows_received, news.supply.rows);
   return {stream_->fault() || request == Request::stop ? Request::stop : Request::none,
           order::News{encode(news), stream_->is_short_of_room()}};
 }

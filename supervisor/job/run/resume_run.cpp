@@ -115,7 +115,8 @@ ExitCode resume_run(const ResumeRequest& request) {
   const bool more_steps = request.steps && raise_steps(run, plan, *request.steps);
 
   const bool stays_done = run.is_done() && !more_steps && !request.more_rows;
-  RunSession session(stays_done ? Settings() : resumed_settings(run, request.settings), request.invocation);
+  RunSession session(stays_done ? Settings() : resumed_settings(run, request.settings), request.invocation,
+                     lock);
   if (const auto edited = edited_originals(run, last_given_job(run, plan).plan); !edited.empty()) {
     std::vector<std::string> names(edited.size());
     std::ranges::transform(edited, names.begin(), [](const Path& file) { return to_text(file); });
@@ -126,7 +127,7 @@ ExitCode resume_run(const ResumeRequest& request) {
                     fmt::join(names, ", ")));
   }
   if (stays_done) return session.report_done(run, plan);
-  session.join_queue(run);
+  session.join_queue(run, request.invocation.queue);
   return session.run(run, plan, [&] {
     if (request.steps) write_sealed(run.plan(), plan);
   });

@@ -1,10 +1,8 @@
 #include "supervisor/job/run/run_session.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "shared/plan/stored/job_files.hpp"
-#include "shared/platform/console.hpp"
 #include "shared/platform/power.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/device/device_choice.hpp"
@@ -16,16 +14,15 @@
 #include "supervisor/job/results/results.hpp"
 #include "supervisor/job/results/summary.hpp"
 #include "supervisor/job/run/device_pool.hpp"
-#include "supervisor/registry/run_list.hpp"
 
 namespace stint {
 
-RunSession::RunSession(Settings settings, const Invocation& invocation)
-    : monitor(invocation.json, invocation.stop_after),
+RunSession::RunSession(Settings settings, const Invocation& invocation, FileLock held)
+    : Session(invocation.json, invocation.stop_after, std::move(held)),
       settings_(std::move(settings)),
       invocation_(invocation),
       first_worker_(std::make_unique<WatchedWorker>(start_worker_process())) {
-  if (invocation.finish) monitor.request_finish();
+  if (invocation.finish) monitor.requests.ask_to_finish();
 }
 
 DeviceSupervisor& RunSession::lead() {
@@ -74,16 +71,12 @@ ExitCode RunSession::run(const RunLayout& run, const Plan& plan, const std::func
   if (!path_exists(run.ledger()) && changes_made(run, plan) > 0) require_one_device(run);
   check_arguments_by_value(plan);
   require_fit(plan, {plan, map_input(run, plan.steps.table).bytes()});
-  catch_stop_signals();
-  write_sealed(run.settings(), settings_);
-  monitor.attach(run, plan.name);
-  remember_run(run);
-  if (!place_->wait_for_turn(settings_.chosen, monitor, [this] { dismiss_workers(false); })) {
-    monitor.ended(RunState::stopped, stopped_summary(run, plan));
+  const auto store_settings = [&] { write_sealed(run.settings(), settings_); };
+  if (!begin(run, plan.name, settings_, store_settings, [this] { dismiss_workers(false); })) {
+    monitor.halted(RunState::stopped, stopped_summary(run, plan));
     return ExitCode::stopped;
   }
   if (const auto warning = joined_source_warning(plan.program); !warning.empty()) monitor.notice(warning);
-  awake_ = settings_.allow_sleep.value_or(false) ? nullptr : keep_awake();
   bool done = false;
   try {
     done = supervisors_.size() > 1 || path_exists(run.ledger()) ? run_divided(run, plan)
@@ -92,19 +85,20 @@ ExitCode RunSession::run(const RunLayout& run, const Plan& plan, const std::func
     if (stream_fault_ && stream_fault_->code() != ExitCode::stopped) throw Error(*stream_fault_);
   } catch (const std::exception& error) {
     dismiss_workers(false);
-    monitor.ended(RunState::failed, error.what());
+    monitor.status.set(&Status::last_failure, std::string(error.what()));
+    monitor.halted(RunState::failed, error.what());
     throw;
   }
   if (stream_fault_) monitor.notice(stream_fault_->what());
-  monitor.ended(done ? RunState::done : RunState::stopped,
-                done ? done_summary(run, plan, monitor.counters()) : stopped_summary(run, plan));
+  monitor.halted(done ? RunState::done : RunState::stopped,
+                 done ? done_summary(run, plan, monitor.counters()) : stopped_summary(run, plan));
   return done ? ExitCode::done : ExitCode::stopped;
 }
 
 ExitCode RunSession::report_done(const RunLayout& run, const Plan& plan) {
   first_worker_->end();
   discard_old_results(run, plan);  // A kill may have left them behind.
-  monitor.ended(
+  monitor.halted(
       RunState::done,
       (results_note(run, plan).empty() ? "This run is finished already. " : "") +
           done_summary(run, plan, try_read_sealed<Status>(run.status()).value_or(Status()).counters));
@@ -116,7 +110,7 @@ bool RunSession::run_whole(const RunLayout& run, const Plan& plan, const std::fu
   const bool was_done = run.is_done();
   if (was_done) reopen_results(run, plan, monitor.patience());
   if (reopen) reopen();
-  if (const auto failed = monitor.inherited().failure_time) open.go_back_for_change_since(*failed);
+  if (const auto failed = monitor.status.inherited().failure_time) open.go_back_for_change_since(*failed);
   if (path_exists(run.results()))
     monitor.notice(
         fmt::format("The earlier results stay in {} until new ones replace them.", to_text(run.results())));
@@ -129,8 +123,8 @@ bool RunSession::run_whole(const RunLayout& run, const Plan& plan, const std::fu
         fmt::format("The run has had {}, which `stint inspect` lists.", count_text(had, "change")));
   open.open_stream(invocation_.replay);
   if (const auto rows = open.stream() ? open.stream()->rows_at_start() : 0;
-      rows > 0 || monitor.inherited().rows_received > 0) {
-    const auto lost = std::max(rows, monitor.inherited().rows_received) - rows;
+      rows > 0 || monitor.status.inherited().rows_received > 0) {
+    const auto lost = std::max(rows, monitor.status.inherited().rows_received) - rows;
     monitor.notice(fmt::format(
         "{}{} row {}.", lost == 0 ? "" : count_text(lost, "stored row") + " did not survive. ",
         invocation_.replay ? "Standard input is checked and skipped up to" : "Standard input continues at",
@@ -140,7 +134,7 @@ bool RunSession::run_whole(const RunLayout& run, const Plan& plan, const std::fu
   const auto close = [&] {
     dismiss_workers(true);
     if (open.stream()) {
-      monitor.set_rows_received(open.stream()->close());
+      monitor.status.set(&Status::rows_received, open.stream()->close());
       stream_fault_ = open.stream()->fault();
     }
   };
@@ -149,7 +143,8 @@ bool RunSession::run_whole(const RunLayout& run, const Plan& plan, const std::fu
     const auto moved = [&](const Cursor& cursor) {
       monitor.moved(position_of(plan, open.schedule(), cursor));
     };
-    finished = work_between_pauses(
+    finished = work_through_pauses(
+        run,
         [&](const AskRequest& request) {
           return lead().drive(open, {request, moved}) == DeviceSupervisor::Outcome::finished;
         },
@@ -181,7 +176,8 @@ bool RunSession::run_divided(const RunLayout& run, const Plan& plan) {
   announce(plan, monitor.counters().checkpoints > 0);
   bool finished = false;
   try {
-    finished = work_between_pauses(
+    finished = work_through_pauses(
+        run,
         [&](const AskRequest& request) { return DevicePool(shards, supervisors_, monitor, request).run(); },
         [&] { shards.sync(); });
   } catch (const Error& error) {
@@ -193,24 +189,17 @@ bool RunSession::run_divided(const RunLayout& run, const Plan& plan) {
   return false;
 }
 
-bool RunSession::work_between_pauses(const std::function<bool(const AskRequest&)>& work,
+bool RunSession::work_through_pauses(const RunLayout& run, const std::function<bool(const AskRequest&)>& work,
                                      const std::function<void()>& sync) {
-  while (true) {
-    // The work is stopped for good once it has begun to stop, even if the pause is taken back meanwhile.
-    std::atomic<bool> is_pausing = false;
-    const bool finished = work([&] {
-      if (monitor.is_pause_asked()) is_pausing = true;
-      return is_pausing ? Request::stop : monitor.request();
-    });
-    if (finished || !is_pausing) return finished;
-    dismiss_workers(false);
-    sync();
-    const bool was_awake = std::exchange(awake_, nullptr) != nullptr;
-    for (; monitor.is_pause_asked(); nap(20ms)) monitor.set_paused(true);
-    monitor.set_paused(false);
-    if (monitor.request() == Request::stop) return false;
-    if (was_awake) awake_ = keep_awake();
-  }
+  const auto is_pause_asked = [this] { return monitor.requests.is_pause_asked(); };
+  return work_between_pauses([this] { return monitor.request(); }, is_pause_asked, work,
+                             [&] {
+                               dismiss_workers(false);
+                               sync();
+                               if (!is_pause_asked()) return;
+                               for (pause(run); is_pause_asked();) nap(20ms);
+                               go_on();
+                             });
 }
 
 void RunSession::announce(const Plan& plan, bool resumed) {
@@ -221,9 +210,9 @@ void RunSession::announce(const Plan& plan, bool resumed) {
     const Watchdog& watchdog = supervisor->watchdog();
     described.push_back(names.back() + (watchdog.limit ? ", under a watchdog of " + to_text(watchdog) : ""));
   }
-  monitor.set_device(fmt::format("{}", fmt::join(names, ", ")));
-  monitor.started(fmt::format("{} {} on {}.", resumed ? "Resuming" : "Running", plan.name,
-                              fmt::join(described, " and ")));
+  monitor.status.set(&Status::device, fmt::format("{}", fmt::join(names, ", ")));
+  monitor.emit({"started", fmt::format("{} {} on {}.", resumed ? "Resuming" : "Running", plan.name,
+                                       fmt::join(described, " and "))});
 }
 
 void RunSession::dismiss_workers(bool in_a_hurry) {

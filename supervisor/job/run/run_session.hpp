@@ -7,7 +7,7 @@
 #include "supervisor/device/device_supervisor.hpp"
 #include "supervisor/job/job_file/draft.hpp"
 #include "supervisor/job/run/open_run.hpp"
-#include "supervisor/registry/queue_place.hpp"
+#include "supervisor/session/session.hpp"
 
 namespace stint {
 
@@ -21,16 +21,10 @@ struct Invocation {
 };
 
 // One supervisor's work on a job's run, from choosing the devices to the closing message.
-class RunSession {
+class RunSession : public Session {
  public:
   // Starts a worker at once, so that the driver loads while the caller reads the job.
-  RunSession(Settings settings, const Invocation& invocation);
-
-  Monitor monitor;
-
-  // Takes a place in the user's queue for devices. Call this before run(), and as early as possible, since
-  // the turns come in that order.
-  void join_queue(const RunLayout& run) { place_.emplace(run, invocation_.queue); }
+  RunSession(Settings settings, const Invocation& invocation, FileLock held = nullptr);
 
   // Returns the first device's supervisor. The first call chooses the devices.
   DeviceSupervisor& lead();
@@ -42,17 +36,15 @@ class RunSession {
   // Throws a bad-input error if there are several devices, which a run with changes cannot use.
   void require_one_device(const RunLayout& run);
 
-  // Runs the job until it is done or stopped, and tells the user how it went. The caller holds the run's
-  // lock. `reopen` is called once the newest checkpoint has been found sound.
+  // Runs the job until it is done or stopped, and tells the user how it went. The run must be locked.
+  // `reopen` is called once the newest checkpoint has been found sound.
   ExitCode run(const RunLayout& run, const Plan& plan, const std::function<void()>& reopen = {});
   // Prints the summary of a run that was done already.
   ExitCode report_done(const RunLayout& run, const Plan& plan);
 
  private:
-  using AskRequest = std::function<Request()>;
-
-  // Calls `work` again after each pause, and returns whether it has finished. A pause reaches it as a stop.
-  bool work_between_pauses(const std::function<bool(const AskRequest&)>& work,
+  // Calls `work` again after each pause, and returns whether it has finished.
+  bool work_through_pauses(const RunLayout& run, const std::function<bool(const AskRequest&)>& work,
                            const std::function<void()>& sync);
   bool run_whole(const RunLayout& run, const Plan& plan, const std::function<void()>& reopen);
   bool run_divided(const RunLayout& run, const Plan& plan);
@@ -61,8 +53,6 @@ class RunSession {
 
   Settings settings_;
   Invocation invocation_;
-  std::optional<QueuePlace> place_;  // It outlives the workers.
-  std::shared_ptr<void> awake_;
   std::unique_ptr<WatchedWorker> first_worker_;
   std::vector<std::unique_ptr<DeviceSupervisor>> supervisors_;
   std::optional<Error> stream_fault_;

@@ -144,23 +144,23 @@ ExitCode start_run(const StartRequest& request) {
   if (request.amend && !path_exists(run.plan()))
     refuse("{} holds no run of a job to amend.\nName the run's folder with --dir, or leave --amend out.",
            to_text(run.root));
-  FileLock lock = path_exists(run.lock()) ? lock_run(run) : nullptr;
-  RunSession session(request.job.settings, request.invocation);
-  session.join_queue(run);
+  RunSession session(request.job.settings, request.invocation,
+                     path_exists(run.lock()) ? lock_run(run) : nullptr);
+  session.join_queue(run, request.invocation.queue);
   Draft draft(request.job.load());
   mark_shard(draft, request);
 
   const bool exists = path_exists(run.plan());
-  if (exists && !lock) lock = lock_run(run);
+  if (exists) session.lock(run);
   if (exists && !request.fresh) return continue_run(session, run, draft, request);
 
   Plan plan = new_plan(session, draft, request);
   // Another supervisor may have made the run while the kernels were being built.
-  if (!lock && path_exists(run.lock())) lock = lock_run(run);
+  if (path_exists(run.lock())) session.lock(run);
   if (!exists && path_exists(run.plan())) return continue_run(session, run, draft, request);
   if (!exists) require_vacant(run, request.fresh);
   require_inputs_outside(run, draft);
-  if (!lock) lock = lock_run(run);
+  session.lock(run);
   if (const auto kept = empty_run(run))
     session.monitor.notice(
         fmt::format("The files in results that were not Stint's are now in {}.", to_text(*kept)));

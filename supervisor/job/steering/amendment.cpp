@@ -75,7 +75,7 @@ bool have_same_values(const Buffer& one, const Buffer& other) {
 }
 
 // Decides for each buffer whether it has the run's contents or the edited job's. `current` is the run's plan.
-void settle_contents(const Edit& edit, const Plan& current, Change& change) {
+void decide_contents(const Edit& edit, const Plan& current, Change& change) {
   for (Buffer& buffer : change.plan.buffers) {
     const Buffer& old = *current.find_buffer(buffer.name);
     const auto concerns = [&](const char* key) { return edit.concerns("buffers." + buffer.name + key); };
@@ -125,7 +125,7 @@ std::optional<std::uint64_t> amended_count(const Edit& edit, const Plan& first, 
 }
 
 // Keeps what `set` gave to the params that the edit leaves alone.
-void settle_params(const Edit& edit, const Plan& first, const Draft& draft, Change& change) {
+void decide_params(const Edit& edit, const Plan& first, const Draft& draft, Change& change) {
   std::erase_if(change.steered, [&](const auto& set) {
     const bool ends = edit.concerns("params." + set.first);
     change.lines.push_back(ends ? fmt::format("{}={} from `set` no longer holds", set.first, set.second)
@@ -184,8 +184,8 @@ Change amend_run(const RunLayout& run, const Draft& draft, const Plan& bound,
     change.amendment = change.number;
     change.lines = differences(given, bound);
     change.plan.steps.count_used_by = user_of_step_count(draft.job, bound);
-    settle_contents(edit, current, change);
-    settle_params(edit, first, draft, change);
+    decide_contents(edit, current, change);
+    decide_params(edit, first, draft, change);
 
     Plan counted = first;
     counted.steps.count = amended_count(edit, first, *change.plan.steps.count_used_by);

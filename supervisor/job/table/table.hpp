@@ -26,14 +26,14 @@ std::vector<std::string> read_table(const Path& path, const std::vector<std::str
                                     const RowSink& sink);
 
 // Reads a table that arrives in pieces of any size. Messages call its source `name`. The sink gets a row as
-// soon as its line is complete and the text so far settles how to read it.
+// soon as its line is complete and the text so far decides how to read it.
 class TableStream {
  public:
   // `width` is how many cells the sink must get for each row.
   TableStream(std::string name, std::vector<std::string> columns, std::size_t width, RowSink sink);
   ~TableStream();
 
-  // Returns the layout once the header or the first row has settled it.
+  // Returns the layout once the header or the first row has decided it.
   [[nodiscard]] std::optional<TableLayout> layout() const;
   // Says that the text continues an earlier text with this layout. The first line is then a row, unless it is
   // a header that has the columns.

@@ -22,7 +22,7 @@ class TableTop {
   std::optional<TableLayout> earlier;  // see TableStream::continue_after
 
   void add_comment(std::string_view text, std::size_t number);
-  // Returns the layout once this line settles it, as the first row or as the header that has `columns`.
+  // Returns the layout once this line decides it, as the first row or as the header that has `columns`.
   std::optional<TableLayout> add(std::string_view text, std::size_t number);
   // For a table that ends before its first row: refuses it, unless it is empty or just a header.
   void finish() const;
