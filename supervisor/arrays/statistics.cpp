@@ -22,12 +22,7 @@ double distance_between(const Number& a, const Number& b) {
 }  // namespace
 
 Statistics statistics_of(const Contents& contents, std::size_t bins) {
-  Statistics result{.name = contents.name,
-                    .type = contents.type,
-                    .shape = contents.shape,
-                    .number = contents.number,
-                    .low = HUGE_VAL,
-                    .high = -HUGE_VAL};
+  Statistics result{.low = HUGE_VAL, .high = -HUGE_VAL};
   long double sum = 0;
   each_element(contents, [&](const std::byte* element) {
     const Number number = load_element(contents.type, element);

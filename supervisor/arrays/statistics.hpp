@@ -18,10 +18,6 @@ void each_element(const Contents& contents, const Visit& visit) {
 }
 
 struct Statistics {
-  std::string name;
-  ElementType type = ElementType::u8;
-  Shape shape;
-  std::optional<BufferNumber> number;
   // These three leave out NaN. They are empty if no other element exists.
   std::optional<Number> min;
   std::optional<Number> max;

@@ -25,7 +25,7 @@ std::string sparkline(const std::vector<std::uint64_t>& histogram) {
   return line;
 }
 
-std::string buffers_table(const std::vector<Statistics>& buffers) {
+std::string buffers_table(const std::vector<Contents>& buffers) {
   const auto number = [](const std::optional<Number>& value) {
     return !value                                   ? "-"
            : std::holds_alternative<double>(*value) ? fmt::format("{:g}", as_double(*value))
@@ -35,23 +35,21 @@ std::string buffers_table(const std::vector<Statistics>& buffers) {
       {"buffer", "type", "shape", "min", "max", "mean", "NaN", "histogram"}};
   if (buffers.front().number) rows.back().insert(rows.back().begin(), "number");
   for (const auto& buffer : buffers) {
+    const Statistics found = statistics_of(buffer, histogram_bins);
     rows.push_back({buffer.name, std::string(traits(buffer.type).name), to_text(buffer.shape),
-                    number(buffer.min), number(buffer.max), number(buffer.mean), count_text(buffer.nan_count),
-                    sparkline(buffer.histogram)});
+                    number(found.min), number(found.max), number(found.mean), count_text(found.nan_count),
+                    sparkline(found.histogram)});
     if (buffer.number) rows.back().insert(rows.back().begin(), buffer.number->text);
   }
   return table_text(rows);
 }
 
-Json statistics_json(const Statistics& buffer) {
-  Json json{{"name", buffer.name},
-            {"type", traits(buffer.type).name},
-            {"shape", buffer.shape},
-            {"min", number_json(buffer.min)},
-            {"max", number_json(buffer.max)},
-            {"mean", number_json(buffer.mean)},
-            {"nan_count", buffer.nan_count},
-            {"histogram", buffer.histogram}};
+Json statistics_json(const Contents& buffer) {
+  const Statistics found = statistics_of(buffer, histogram_bins);
+  Json json{{"name", buffer.name},           {"type", traits(buffer.type).name},
+            {"shape", buffer.shape},         {"min", number_json(found.min)},
+            {"max", number_json(found.max)}, {"mean", number_json(found.mean)},
+            {"nan_count", found.nan_count},  {"histogram", found.histogram}};
   if (buffer.number)
     json.update({{"number", buffer.number->in_context}, {"context", buffer.number->context}});
   return json;
@@ -138,15 +136,12 @@ ExitCode inspect_command(const Options& options) {
   for (const auto& warning : set.warnings) write_error(warning + '\n');
   const auto failures = read_failures(run.events());
   const auto changes = view_of(run)->changes();
-  std::vector<Statistics> buffers;
-  buffers.reserve(set.buffers.size());
-  for (const auto& buffer : set.buffers) buffers.push_back(statistics_of(buffer, histogram_bins));
   const auto differences = options.against ? compare_arrays(set, options) : std::vector<Difference>();
   const Contents* detailed =
       options.buffer && !options.against && !set.buffers.empty() ? &set.buffers.front() : nullptr;
 
   if (options.json) {
-    Json json{{"file", to_text(set.file)}, {"buffers", list_json(buffers, statistics_json)}};
+    Json json{{"file", to_text(set.file)}, {"buffers", list_json(set.buffers, statistics_json)}};
     if (const auto& checkpoint = set.checkpoint) {
       json.update({{"sequence", checkpoint->sequence},
                    {"cursor", to_json_value(checkpoint->snapshot.cursor)},
@@ -162,7 +157,7 @@ ExitCode inspect_command(const Options& options) {
     print_json(json);
   } else {
     std::string text = set.checkpoint ? checkpoint_text(set) + '\n' : "";
-    if (!buffers.empty()) text += buffers_table(buffers);
+    if (!set.buffers.empty()) text += buffers_table(set.buffers);
     if (detailed != nullptr) text += '\n' + values_text(*detailed);
     if (!changes.text.empty() && !options.buffer && !options.against) text += '\n' + changes.text;
     if (!failures.empty() && !options.buffer && !options.against) text += failures_text(failures);
