@@ -29,11 +29,6 @@ SlotLayout lay_out_slot(std::vector<Payload> payloads, std::uint64_t array_heade
   return layout;
 }
 
-RowCount Snapshot::row_count(std::string_view name) const {
-  const auto found = std::ranges::find(row_files, name, &RowCount::name);
-  return found == row_files.end() ? RowCount{std::string(name)} : *found;
-}
-
 Counters& Counters::operator+=(const Counters& other) {
   restarts += other.restarts;
   checkpoints += other.checkpoints;

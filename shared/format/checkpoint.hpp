@@ -46,26 +46,16 @@ std::uint64_t header_bytes_for(std::string_view name, const Shape& shape);
 // Places the payloads one after another, behind a header that has `array_header_bytes` for its arrays.
 SlotLayout lay_out_slot(std::vector<Payload> payloads, std::uint64_t array_header_bytes);
 
-// Says how much of a row file belongs to a checkpoint. Anything after that is ignored.
-struct RowCount {
-  std::string name;
-  std::uint64_t rows = 0;
-  std::uint64_t pieces = 0;  // This many entries of its checksum file count.
-};
-
 // Describes the state of the work at one cursor, as a worker wrote it into a slot.
 struct Snapshot {
   Cursor cursor;
-  bool flag_set = false;  // The work has ended itself ahead of its planned end, as a job does by `until`.
   std::optional<double> progress;
   SlotLayout layout;
   std::uint64_t digest = 0;  // This is the checksum of the chunks' checksums.
-  std::vector<RowCount> row_files;
   std::vector<SlowRange> slow_ranges;
-  // The work in progress began with these values, and may have overwritten them since.
-  std::vector<BufferElement> elements;
-
-  [[nodiscard]] RowCount row_count(std::string_view name) const;
+  // Only the source of the work reads this. It is empty, or a JSON object whose keys are stored beside the
+  // others.
+  std::string source_state;
 };
 
 // Counts over a run's whole life, or over one worker's.

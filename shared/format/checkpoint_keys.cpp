@@ -39,28 +39,13 @@ void fields(Fields& field, SlotLayout& layout) {
   field("chunks", layout.chunks);
 }
 
-void fields(Fields& field, RowCount& count) {
-  field("name", count.name);
-  field("rows", count.rows);
-  field("pieces", count.pieces);
-}
-
-void fields(Fields& field, BufferElement& element) {
-  field("buffer", element.buffer);
-  field("index", element.index);
-  field("type", element.type);
-  field("bits", element.bits);
-}
-
 void fields(Fields& field, Snapshot& snapshot) {
   field("cursor", snapshot.cursor);
-  field("flag_set", snapshot.flag_set);
   field("progress", snapshot.progress);
   field("layout", snapshot.layout);
   field("digest", snapshot.digest);
-  field("row_files", snapshot.row_files);
   field("hazards", snapshot.slow_ranges);
-  field("elements", snapshot.elements, {});
+  field.others(snapshot.source_state);
 }
 
 void fields(Fields& field, Counters& counters) {

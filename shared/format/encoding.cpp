@@ -50,6 +50,18 @@ Json parse_exact_json(std::string_view text) {
   return with_each_string(json, unescaped_bytes);
 }
 
+void Fields::others(std::string& text) {
+  if (in_ != nullptr) {
+    Json rest;
+    for (const auto& item : in_->items()) {
+      if (std::ranges::count(named_, item.key()) == 0) rest[item.key()] = item.value();
+    }
+    text = rest.empty() ? "" : exact_json_line(rest);
+  } else if (!text.empty()) {
+    out_->update(parse_exact_json(text));
+  }
+}
+
 void require_known_format(const Path& file, std::uint64_t version) {
   if (version > newest_format_version) {
     refuse("{} has format version {}, and this Stint knows versions up to {}.\nOpen it with a newer Stint.",

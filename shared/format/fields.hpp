@@ -39,6 +39,7 @@ class Fields {
   // Use this form for a key that every stored file has.
   template <typename T>
   void operator()(const char* key, T& value) {
+    named_.emplace_back(key);
     if (in_ != nullptr) return from_json_value(in_->at(key), value);
     (*out_)[key] = to_json_value(value);
   }
@@ -51,11 +52,15 @@ class Fields {
     (*this)(key, value);
   }
 
+  // Call this last. It stands for every key that has not been named, as the text of one object.
+  void others(std::string& text);
+
  private:
   Fields(const Json* in, Json* out) : in_(in), out_(out) {}
 
   const Json* in_;
   Json* out_;
+  std::vector<std::string_view> named_;
 };
 
 // An enum is never written by its position. It takes part through a function `EnumNumbers<E> numbers_of(E)`.

@@ -65,7 +65,7 @@ STINT_MESSAGE_KEYS(Devices, devices)
 STINT_MESSAGE_KEYS(Notice, text)
 STINT_MESSAGE_KEYS(Kernels, kernels)
 STINT_MESSAGE_KEYS(Phase, doing, deadline, under_watchdog, in_flight, progress, cursor, counters, compiling)
-STINT_MESSAGE_KEYS(Saved, snapshot, last, finished, doubtful, cost, counters)
+STINT_MESSAGE_KEYS(Saved, snapshot, last, finished, ended_itself, doubtful, cost, counters)
 STINT_MESSAGE_KEYS(Failed, kind, code, message)
 }  // namespace report
 

@@ -93,8 +93,9 @@ struct Phase {
 
 struct Saved {
   Snapshot snapshot;
-  bool last = false;      // The attempt ends with this checkpoint.
-  bool finished = false;  // The work is at its end.
+  bool last = false;          // The attempt ends with this checkpoint.
+  bool finished = false;      // The work is at its end.
+  bool ended_itself = false;  // The work chose that end, so it chooses again when it is repeated.
   // A minimal slice came near the watchdog's limit, so the snapshot counts only once a rerun agrees.
   bool doubtful = false;
   Seconds cost{};  // The slices lost this much time to the checkpoint.

@@ -134,7 +134,7 @@ report::Saved DeviceSupervisor::confirm(SupervisedWork& work, const report::Save
                       "That one was discarded.",
                       device_.name));
     }
-    again.finished |= first.finished && !first.snapshot.flag_set;
+    again.finished |= first.finished && !first.ended_itself;
     if (again.finished) again.snapshot.progress = 1;
     return again;
   }

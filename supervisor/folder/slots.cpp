@@ -27,8 +27,9 @@ void invalidate_for_good(const Path& slot) {
 }
 
 Checkpoint starting_checkpoint(const SlotFolder& folder) {
-  Checkpoint start{
-      .fingerprint = folder.fingerprint, .time = wall_time(), .snapshot = {.cursor = folder.start}};
+  Checkpoint start{.fingerprint = folder.fingerprint,
+                   .time = wall_time(),
+                   .snapshot = {.cursor = folder.start, .source_state = folder.start_state}};
   start.snapshot.layout.checksums_offset = page_bytes;
   return start;
 }

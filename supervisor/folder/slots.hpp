@@ -21,6 +21,7 @@ struct SlotFolder {
   std::function<bool(const Cursor&)> is_fallback = [](const Cursor&) { return false; };
   // If this is set, a checkpoint that is at least this old is always kept, for go_back().
   std::optional<Seconds> kept_age;
+  std::string start_state;  // This is the `source_state` at the start.
 };
 
 // Decides which checkpoint files are written, flushed and kept. Four files are enough: one being written, the

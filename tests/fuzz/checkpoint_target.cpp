@@ -4,6 +4,7 @@
 
 #include "shared/base/checksum.hpp"
 #include "shared/format/encoding.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/slot.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -63,6 +64,7 @@ void checkpoint(std::string_view input) {
   accepts([&] {
     const auto header = read_slot_header(path);
     if (!header) return;
+    accepts([&] { job_state(header->snapshot); });
     const SlotReader reader(path, header->snapshot);
     for (const auto& payload : header->snapshot.layout.payloads) {
       std::string bytes;

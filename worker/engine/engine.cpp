@@ -117,6 +117,7 @@ void Engine::report_checkpoint(bool last, bool finished) {
   context_.channel.send(report::Saved{.snapshot = std::move(written->snapshot),
                                       .last = last,
                                       .finished = finished,
+                                      .ended_itself = finished && source_->ends_early(false),
                                       .doubtful = queue_.doubtful(),
                                       .cost = written->cost,
                                       .counters = context_.phases.counters});

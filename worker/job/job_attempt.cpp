@@ -34,7 +34,7 @@ JobAttempt::JobAttempt(const EngineContext& context, order::Start start, Residen
       rows_(session_.device, engine_.queue(), session_.down, job_, engine_.start().from),
       tiles_(session_, engine_.queue(), engine_.integrity(), buffers_, rows_, job_),
       cursor_(job_cursor(engine_.start().from.cursor)),
-      flag_set_(engine_.start().from.flag_set) {
+      flag_set_(job_state(engine_.start().from).flag_set) {
   for (const auto& buffer : plan_.buffers) {
     const bool copied = job_.tuning.footprint.copies_snapshot && buffer.writable && !buffer.tiled;
     snapshot_copies_.push_back(copied ? touched_buffer(session_.device, engine_.queue(), buffer.bytes())
@@ -43,7 +43,7 @@ JobAttempt::JobAttempt(const EngineContext& context, order::Start start, Residen
   if (plan_.steps.flag) flag_.emplace(session_.device.context, engine_.queue().queues.ordered(), 8);
   if (const auto most = most_elements_read(plan_); most > 0)
     elements_.emplace(session_.device, engine_.queue(), most);
-  schedule_.hold(cursor_, engine_.start().from.elements);
+  schedule_.hold(cursor_, job_state(engine_.start().from).elements);
 }
 
 void JobAttempt::restore(const SlotReader* slot) {
@@ -94,16 +94,19 @@ std::uint64_t JobAttempt::bytes_that_snapshots_wait_for() {
 
 SnapshotRequest JobAttempt::snapshot() {
   rows_.send_records();
+  JobState state{.flag_set = flag_set_};
+  if (cursor_.item > 0 || cursor_.repeat > 0) {
+    const auto elements = schedule_.variables(cursor_).elements;
+    state.elements.assign(elements.begin(), elements.end());
+  }
   SnapshotRequest request{.snapshot = {.cursor = cursor_,
-                                       .flag_set = flag_set_,
                                        .progress = schedule_.progress(cursor_),
                                        .layout = slot_layout(plan_, cursor_.rows)},
                           .from_copies = job_.tuning.footprint.copies_snapshot && cursor_.rows == 0,
-                          .row_counts = [this] { return rows_.counts(); }};
-  if (cursor_.item > 0 || cursor_.repeat > 0) {
-    const auto elements = schedule_.variables(cursor_).elements;
-    request.snapshot.elements.assign(elements.begin(), elements.end());
-  }
+                          .source_state = [this, state]() mutable {
+                            state.row_files = rows_.counts();
+                            return encode(state);
+                          }};
   for (std::size_t i = 0; i < plan_.buffers.size(); ++i) {
     if (request.snapshot.layout.find(plan_.buffers[i].name) == nullptr) continue;
     auto& memory = request.memory.emplace_back(SnapshotRequest::Memory{buffers_[i], snapshot_copies_[i]});

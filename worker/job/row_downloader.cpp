@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "worker/memory/device_copy.hpp"
 
 namespace stint {
@@ -18,7 +18,7 @@ RowDownloader::RowDownloader(const Device& device, SliceQueue& queue, Transfer& 
     if (!buffer.has_row_file()) continue;
     const RowFile file = row_file_of(RunLayout{to_path(job.folder)}, job.plan, buffer);
     Outlet& outlet = outlets_[i];
-    outlet.writer = std::make_unique<RowWriter>(file, from.row_count(buffer.name));
+    outlet.writer = std::make_unique<RowWriter>(file, row_count(from, buffer.name));
     outlet.row_bytes = file.row_bytes();
     outlet.room = buffer.record ? job.plan.gathered_records(buffer) : 0;
     // Tiles need one outbox, which empties while the next tile is computed. Records need a second one to

@@ -64,7 +64,7 @@ void Snapshotter::download(Pending& pending) {
   }
   pending.held = std::move(now_held);
   request.snapshot.digest = pending.writer->digest();
-  if (request.row_counts) request.snapshot.row_files = request.row_counts();
+  if (request.source_state) request.snapshot.source_state = request.source_state();
   pending.writer.reset();
 }
 

@@ -31,8 +31,8 @@ struct SnapshotRequest {
   // If this is set, the memory is copied on the device, and the copy is downloaded while slices go on.
   bool from_copies = false;
   bool will_be_flushed = false;  // This is only a hint, for SlotWriter.
-  // Says how much of each row file counts. It is called from a download task, after all earlier ones.
-  std::function<std::vector<RowCount>()> row_counts;
+  // Gives the snapshot's `source_state`. It is called from a download task, after all earlier ones.
+  std::function<std::string()> source_state;
 };
 
 // Writes the device's memory into a lent slot, as the memory is at one boundary between slices. Only the main

@@ -2,7 +2,20 @@
 
 #include <algorithm>
 
+#include "shared/format/encoding.hpp"
+
 namespace stint {
+
+JobState job_state(const Snapshot& snapshot) {
+  return snapshot.source_state.empty() ? JobState()
+                                       : decode<JobState>(snapshot.source_state, "A checkpoint's header");
+}
+
+RowCount row_count(const Snapshot& snapshot, std::string_view name) {
+  const auto counts = job_state(snapshot).row_files;
+  const auto found = std::ranges::find(counts, name, &RowCount::name);
+  return found == counts.end() ? RowCount{std::string(name)} : *found;
+}
 
 std::uint64_t most_elements_read(const Plan& plan) {
   std::uint64_t most = 0;

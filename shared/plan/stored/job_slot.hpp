@@ -2,8 +2,20 @@
 
 #include "shared/format/checkpoint.hpp"
 #include "shared/plan/plan.hpp"
+#include "shared/plan/stored/row_file.hpp"
 
 namespace stint {
+
+// What Snapshot::source_state holds for a job.
+struct JobState {
+  bool flag_set = false;  // `until` or `while` has ended the job.
+  std::vector<RowCount> row_files;
+  // The stage in progress began with these values, and may have overwritten them since.
+  std::vector<BufferElement> elements;
+};
+
+JobState job_state(const Snapshot& snapshot);
+RowCount row_count(const Snapshot& snapshot, std::string_view name);
 
 // Returns how many elements of buffers one stage may read.
 std::uint64_t most_elements_read(const Plan& plan);

@@ -15,6 +15,13 @@
 // not know how many of its rows are committed. The caller keeps that in a RowCount.
 namespace stint {
 
+// Says how much of a row file belongs to a checkpoint. Anything after that is ignored.
+struct RowCount {
+  std::string name;
+  std::uint64_t rows = 0;
+  std::uint64_t pieces = 0;  // This many entries of its checksum file count.
+};
+
 struct RowFile {
   Path data;
   Path checksums;

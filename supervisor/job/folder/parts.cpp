@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/format/encoding.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/schedule.hpp"
 #include "shared/plan/stored/job_files.hpp"
@@ -15,7 +16,7 @@ namespace {
 void check_rows(const RunLayout& run, const Plan& plan, const Checkpoint& checkpoint) {
   for (const auto& buffer : plan.buffers) {
     if (buffer.has_row_file())
-      row_file_of(run, plan, buffer).read({}, checkpoint.snapshot.row_count(buffer.name), [](auto) {});
+      row_file_of(run, plan, buffer).read({}, row_count(checkpoint.snapshot, buffer.name), [](auto) {});
     if (buffer.streamed()) scan_stream(run, buffer, checkpoint);
   }
 }
@@ -69,12 +70,15 @@ std::vector<Part> parts_of(const RunLayout& run, const Plan& plan) {
 }
 
 SlotFolder slot_folder(const RunLayout& run, const Plan& plan) {
-  return {run.checkpoints(), plan.fingerprint(), start_cursor(plan), slot_layout(plan, 0).file_bytes(),
-          [tiled = plan.tiles.has_value(), changes = run.changes()](const Cursor& cursor) {
-            if (tiled) return job_cursor(cursor).rows == 0;
-            // A change may make a step fail, and then the next change must come before that step.
-            return job_cursor(cursor).stage == 0 && path_exists(changes);
-          }};
+  SlotFolder folder{run.checkpoints(), plan.fingerprint(), start_cursor(plan),
+                    slot_layout(plan, 0).file_bytes()};
+  folder.is_fallback = [tiled = plan.tiles.has_value(), changes = run.changes()](const Cursor& cursor) {
+    if (tiled) return job_cursor(cursor).rows == 0;
+    // A change may make a step fail, and then the next change must come before that step.
+    return job_cursor(cursor).stage == 0 && path_exists(changes);
+  };
+  folder.start_state = encode(JobState());
+  return folder;
 }
 
 bool is_at_end(const Part& part, const Cursor& cursor) {

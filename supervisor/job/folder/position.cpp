@@ -5,6 +5,7 @@
 
 #include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/platform/files.hpp"
 
 namespace stint {
@@ -79,7 +80,7 @@ std::string steps_note(const RunLayout& run, const Plan& plan) {
   if (plan.tiles || plan.shard || path_exists(run.ledger())) return "";
   std::vector<Fault> ignored;
   const auto slots = survey_slots(run.checkpoints(), plan.fingerprint(), ignored);
-  const bool at_count = !slots.empty() && !slots.front().snapshot().flag_set;
+  const bool at_count = !slots.empty() && !job_state(slots.front().snapshot()).flag_set;
   return step_count_note(
       plan, at_count ? std::optional(job_cursor(slots.front().snapshot().cursor).step) : std::nullopt);
 }

@@ -4,7 +4,6 @@
 
 #include "shared/base/error.hpp"
 #include "shared/plan/job_cursor.hpp"
-#include "shared/plan/stored/job_files.hpp"
 #include "shared/store/sealed_file.hpp"
 
 namespace stint {

@@ -7,6 +7,7 @@
 #include "shared/plan/schedule.hpp"
 #include "shared/plan/stored/initial_contents.hpp"
 #include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "supervisor/job/results/merge_rules.hpp"
 
 namespace stint {
@@ -48,7 +49,7 @@ void assemble_rows(const Plan& whole, std::span<const Part> parts, const Buffer&
                   to.first(std::min<std::uint64_t>(start, to.size())).subspan(position));
     }
     position = start;
-    file.read({}, part.stored.snapshot().row_count(buffer.name), [&](std::span<const std::byte> piece) {
+    file.read({}, row_count(part.stored.snapshot(), buffer.name), [&](std::span<const std::byte> piece) {
       while (!piece.empty()) {
         const auto within = position % row_bytes;
         const auto bytes =
@@ -91,7 +92,7 @@ Shape assembled_shape(const Plan& whole, std::span<const Part> parts, const Buff
   if (!buffer.has_row_file() || is_scattered(whole, buffer)) return buffer.shape;
   std::uint64_t rows = 0;
   for (const Part& part : parts) {
-    const auto own = part.stored.snapshot().row_count(buffer.name).rows;
+    const auto own = row_count(part.stored.snapshot(), buffer.name).rows;
     if (own > 0) rows = first_file_row(part.plan) - first_file_row(whole) + own;
   }
   return with_rows(rows, row_shape(buffer));

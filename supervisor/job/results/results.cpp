@@ -3,6 +3,7 @@
 #include "shared/base/checksum.hpp"
 #include "shared/base/pipeline.hpp"
 #include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/npy.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/folder/input_guard.hpp"
@@ -21,7 +22,7 @@ Manifest::Covered write_result(const Path& path, const Plan& whole, std::span<co
     const RowFile rows = row_file_of(parts.front().layout, parts.front().plan, buffer);
     if (rows.data == path) {
       NonFinite non_finite;
-      rows.read({}, parts.front().stored.snapshot().row_count(buffer.name),
+      rows.read({}, row_count(parts.front().stored.snapshot(), buffer.name),
                 [&](auto piece) { non_finite.count(buffer.type, piece); });
       rows.complete(shape.front());
       rows.flush();

@@ -6,6 +6,7 @@
 
 #include "shared/base/vocabulary.hpp"
 #include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/platform/console.hpp"
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/job/binding/footprint.hpp"
@@ -201,7 +202,7 @@ std::vector<Contents> Checker::state_of(const Stored& stored) const {
   std::vector<Contents> state;
   for (const auto& payload : stored.snapshot().layout.payloads)
     state.push_back(payload_contents(stored, payload));
-  for (const auto& count : stored.snapshot().row_files) {
+  for (const auto& count : job_state(stored.snapshot()).row_files) {
     const RowFile file = row_file_of(run_.layout(), run_.plan(), *run_.plan().find_buffer(count.name));
     Contents rows{count.name, file.type, with_rows(count.rows, file.row),
                   [&](const ByteSink& sink) { file.read({}, count, sink); }};

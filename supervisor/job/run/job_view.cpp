@@ -8,6 +8,7 @@
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/folder/input_guard.hpp"
 #include "supervisor/job/folder/originals.hpp"
@@ -42,7 +43,8 @@ void read_checkpoints(const RunLayout& run, RunStatus& status) {
   status.position = position_of(parts);
   status.note = results_note(run, plan);
   // `until`, `while` and the end of a stream end a job whatever its count.
-  if (!running && run.is_done() && (!status.position.progress || parts.front().stored.snapshot().flag_set))
+  if (!running && run.is_done() &&
+      (!status.position.progress || job_state(parts.front().stored.snapshot()).flag_set))
     status.position.progress = 1;
 }
 
@@ -61,7 +63,8 @@ Contents assembled_contents(const Plan& whole, std::span<const Part> parts, cons
     return held_contents(contents, [&](auto to) { assemble(whole, parts, buffer, to); });
   // Rows that a checkpoint counts never change, so they need no copy. Their file moves when the run ends.
   contents.read = [part = parts.front(), buffer](const ByteSink& sink) {
-    row_file_of(part.layout, part.plan, buffer).read({}, part.stored.snapshot().row_count(buffer.name), sink);
+    row_file_of(part.layout, part.plan, buffer)
+        .read({}, row_count(part.stored.snapshot(), buffer.name), sink);
   };
   return contents;
 }
@@ -134,7 +137,7 @@ void verify_part(const Part& one, Verifier& verifier) {
     const auto file = [&] { return row_file_of(one.layout, one.plan, buffer); };
     if (buffer.has_row_file())
       verifier.attempt(file().data,
-                       [&] { file().read({}, newest().snapshot.row_count(buffer.name), [](auto) {}); });
+                       [&] { file().read({}, row_count(newest().snapshot, buffer.name), [](auto) {}); });
     if (!buffer.streamed()) continue;
     if (const Path header = one.layout.stream_header(); path_exists(header))
       verifier.sealed<TableLayout>(header);
@@ -187,7 +190,8 @@ ArraySet JobView::arrays(const Only& only, bool past_damage) const {
   set.warn_of_newer(faults);
   set.position = position_of(parts);
   if (run_.is_done() && faults.empty()) {
-    if (!set.position.progress || parts.front().stored.snapshot().flag_set) set.position.progress = 1;
+    if (!set.position.progress || job_state(parts.front().stored.snapshot()).flag_set)
+      set.position.progress = 1;
     if (auto note = results_note(run_, plan); !note.empty()) set.warnings.push_back(std::move(note));
   }
   describe_position(set);

@@ -7,6 +7,7 @@
 #include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_files.hpp"
 #include "shared/plan/stored/job_order.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/platform/files.hpp"
 #include "supervisor/job/binding/footprint.hpp"
 #include "supervisor/job/steering/change_text.hpp"
@@ -97,7 +98,8 @@ std::string OpenRun::job_order(const JobTuning& tuning) const {
 
 void OpenRun::follow_changes() {
   const Snapshot& from = newest().snapshot();
-  const bool is_over = from.flag_set || (job_cursor(from.cursor).stage == 0 && is_at_end(part_, from.cursor));
+  const bool is_over =
+      job_state(from).flag_set || (job_cursor(from.cursor).stage == 0 && is_at_end(part_, from.cursor));
   for (const auto& change : changes_.start_from(newest().checkpoint, is_over))
     monitor_.notice(change_text(change));
   if (changes_in_plan_ == changes_.applied()) return;
@@ -138,11 +140,12 @@ std::uint64_t OpenRun::least_memory(const DeviceInfo& device) const {
 
 std::uint64_t OpenRun::digest_of_work(const Snapshot& snapshot) const {
   Checksum sum(snapshot.digest);
-  sum.add(fmt::format("{} {}", job_cursor(snapshot.cursor).step, snapshot.flag_set));
-  for (const auto& element : snapshot.elements) sum.add(fmt::format(" {}", element.bits));
-  for (const auto& count : snapshot.row_files) {
+  const JobState state = job_state(snapshot);
+  sum.add(fmt::format("{} {}", job_cursor(snapshot.cursor).step, state.flag_set));
+  for (const auto& element : state.elements) sum.add(fmt::format(" {}", element.bits));
+  for (const auto& count : state.row_files) {
     row_file_of(layout(), plan(), *plan().find_buffer(count.name))
-        .read(newest().snapshot().row_count(count.name), count,
+        .read(row_count(newest().snapshot(), count.name), count,
               [&](std::span<const std::byte> rows) { sum.add(rows); });
   }
   return sum.value();
@@ -179,7 +182,8 @@ void OpenRun::commit(Snapshot snapshot, const std::string& device) {
   const JobCursor at = job_cursor(snapshot.cursor);
   // The worker reports a job that `stop --finish` has ended as complete, so the true progress is worked out
   // here.
-  if (snapshot.progress == 1.0 && !snapshot.flag_set) snapshot.progress = schedule_.progress(at).value_or(1);
+  if (snapshot.progress == 1.0 && !job_state(snapshot).flag_set)
+    snapshot.progress = schedule_.progress(at).value_or(1);
   checkpoints_.commit({.device = device,
                        .snapshot = snapshot,
                        .stream_seed = stream_ ? stream_->seed_at(at.first_row) : 0,

@@ -3,6 +3,7 @@
 #include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
@@ -83,7 +84,7 @@ bool raise_steps(const RunLayout& run, Plan& plan, std::uint64_t steps) {
     refuse("--steps cannot add to a job with tiles or shards: what is finished has had only the old count.");
   }
   const Snapshot snapshot = newest_header(run, plan).snapshot();
-  if (snapshot.flag_set) {
+  if (job_state(snapshot).flag_set) {
     write_error(fmt::format("--steps adds nothing: the job's `{}` has ended it.\n",
                             plan.steps.ends_on_zero ? "while" : "until"));
     return false;

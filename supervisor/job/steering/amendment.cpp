@@ -6,6 +6,7 @@
 
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/stored/change_log.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
@@ -140,7 +141,8 @@ void decide_params(const Edit& edit, const Plan& first, const Draft& draft, Chan
 
 bool has_steps_left(const RunLayout& run, const Plan& plan) {
   const Snapshot end = newest_header(run, plan).snapshot();
-  return !plan.tiles && !end.flag_set && job_cursor(end.cursor).step < plan.steps.count.value_or(UINT64_MAX);
+  return !plan.tiles && !job_state(end).flag_set &&
+         job_cursor(end.cursor).step < plan.steps.count.value_or(UINT64_MAX);
 }
 
 std::string amended_user_of_count(const RunLayout& run, const Plan& first) {

@@ -1,11 +1,14 @@
-// What plan.stint and shards.stint hold.
-// Every key and number in this file is part of the format. Never change or reuse one. A new key needs a
-// default.
+// The keys of what only a job stores or sends.
+// Every stored key and number is part of the format. Never change or reuse one. A new key needs a default.
 #include <bit>
 
 #include "shared/format/encodable.hpp"
+#include "shared/format/stored_fields.hpp"
+#include "shared/plan/stored/change.hpp"
+#include "shared/plan/stored/job_order.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/plan/stored/manifest.hpp"
-#include "shared/plan/stored/plan_fields.hpp"
+#include "shared/plan/stored/table_layout.hpp"
 
 namespace stint {
 
@@ -199,6 +202,73 @@ void fields(Fields& field, Plan& plan) {
   field("table_columns", plan.table_columns, {});
 }
 
+void fields(Fields& field, Change& change) {
+  field("number", change.number);
+  field("fingerprint", change.fingerprint);
+  field("command", change.command);
+  field("time", change.time);
+  field("lines", change.lines);
+  field("params", change.params);
+  field("replaced", change.replaced);
+  field("place", change.place);
+  field("plan", change.plan);
+  field("amendment", change.amendment);
+  field("steered", change.steered);
+}
+
+void fields(Fields& field, TableLayout& layout) {
+  field("delimiter", layout.delimiter);
+  field("margin", layout.margin);
+  field("width", layout.width);
+  field("width_line", layout.width_line);
+  field("names", layout.names);
+  field("taken", layout.taken);
+}
+
+void fields(Fields& field, Manifest::Covered& covered) {
+  field("file_bytes", covered.file_bytes);
+  field("covered_bytes", covered.covered_bytes);
+  field("checksum", covered.checksum);
+  field("nans", covered.non_finite.nans, 0);
+  field("infinities", covered.non_finite.infinities, 0);
+}
+
+void fields(Fields& field, Manifest& manifest) {
+  field("fingerprint", manifest.fingerprint);
+  field("files", manifest.files);
+}
+
+void fields(Fields& field, RowCount& count) {
+  field("name", count.name);
+  field("rows", count.rows);
+  field("pieces", count.pieces);
+}
+
+void fields(Fields& field, BufferElement& element) {
+  field("buffer", element.buffer);
+  field("index", element.index);
+  field("type", element.type);
+  field("bits", element.bits);
+}
+
+void fields(Fields& field, JobState& state) {
+  field("flag_set", state.flag_set);
+  field("row_files", state.row_files);
+  field("elements", state.elements, {});
+}
+
+STINT_MESSAGE_KEYS(Footprint, bytes, tile_rows, transposed, copies_snapshot)
+STINT_MESSAGE_KEYS(JobTuning, footprint, most_batch, most_tile_rows, backwards)
+STINT_MESSAGE_KEYS(JobOrder, folder, plan, tuning, replaced, next_change)
+STINT_MESSAGE_KEYS(RowSupply, rows, ripe, ended)
+STINT_MESSAGE_KEYS(JobNews, supply, change_waits)
+
+STINT_ENCODABLE(Change)
+STINT_ENCODABLE(Manifest)
+STINT_ENCODABLE(TableLayout)
+STINT_ENCODABLE(JobState)
+STINT_ENCODABLE(JobOrder)
+STINT_ENCODABLE(JobNews)
 STINT_ENCODABLE(Plan)
 STINT_ENCODABLE(std::vector<Shard>)
 
