@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(stint VERSION 0.1.0 DESCRIPTION "Runs long OpenCL jobs through driver resets" LANGUAGES CXX)
+project(stint VERSION 0.2.0 DESCRIPTION "Runs long OpenCL jobs through driver resets" LANGUAGES CXX)
 
 # With these defaults, a build without a preset is what a user wants to install.
 option(STINT_TESTS "Build the tests and benchmarks" OFF)

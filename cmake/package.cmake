@@ -17,7 +17,7 @@ else()
   cmake_path(SET libraries NORMALIZE ${programs}/../lib/stint)
   install(TARGETS stint-client LIBRARY DESTINATION ${libraries})
 endif()
-install(FILES README.md CONTRIBUTING.md LICENSE DESTINATION ${manual})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION ${manual})
 if(NOT WIN32)
   # Debian's tools look for the licence under this name.
   install(FILES LICENSE DESTINATION ${manual} RENAME copyright)

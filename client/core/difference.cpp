@@ -31,8 +31,7 @@ void DifferenceWording::note_answer(journal::Bytes command, const journal::Histo
     if (reply.kind == journal::ReplyKind::answer) answer += journal::view_text(reply.bytes);
   }
   auto& names = kernels_[journal::decode<journal::BuildProgram>(journal::view_text(command)).program];
-  for (auto& kernel : journal::decode<journal::BuildResult>(answer).kernels)
-    names.push_back(std::move(kernel.name));
+  for (auto& kernel : journal::from_answer(answer).kernels) names.push_back(std::move(kernel.name));
 }
 
 std::string DifferenceWording::kernel_in(journal::Bytes launch) const {

@@ -153,7 +153,7 @@ cl_int Program::make(OnDevice& target, const Recipe& recipe, const std::vector<O
   const auto number = connection.send(journal::BuildProgram{id, target.device, inputs}, {.answer = answer});
   turn.unlock();
   connection.wait_for(number);
-  const auto result = journal::decode<journal::BuildResult>(*answer);
+  const auto result = journal::from_answer(*answer);
 
   const bool succeeded = result.status == CL_SUCCESS;
   target.status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;

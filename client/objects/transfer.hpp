@@ -22,13 +22,13 @@ Part run_of(const std::shared_ptr<Memory>& buffer, std::size_t offset, std::size
 
 void send_write(const Sender& sender, const Part& to, const HostRegion& from);
 
-// Sends the command with a new object's number in its first field, and then the contents if there are any.
+// Sends the command with a new object's number as its `memory`, and then the contents if there are any.
 template <typename Command>
 cl_mem create_memory(const std::shared_ptr<Memory>& memory, Command command, bool judged = false,
                      const Triple& size = {}, const HostRegion& contents = {}) {
   auto& connection = memory->context->connection;
   const Lock turn(connection.turn);
-  const ObjectId id = std::get<0>(Command::fields(command)) = connection.new_object();
+  const ObjectId id = command.memory = connection.new_object();
   connection.send(command, {}, judged);
   memory->id = id;
   if (contents.start != nullptr) send_write({connection}, {memory, {.memory = id}, size}, contents);

@@ -7,6 +7,8 @@
 #include <tuple>
 #include <vector>
 
+#include "shared/base/keyed.hpp"
+
 // What a driver says about a kernel, in the driver's own terms.
 namespace stint {
 
@@ -25,8 +27,10 @@ struct Parameter {
     return std::string_view(name).substr(name.starts_with("_cl_") ? 4 : 0);
   }
   static auto fields(auto& s) {
-    return std::tie(s.kind, s.bytes, s.name, s.type_name, s.address_qualifier, s.access_qualifier,
-                    s.type_qualifier);
+    return std::tuple(keyed("kind", s.kind), keyed("bytes", s.bytes), keyed("name", s.name),
+                      keyed("type_name", s.type_name), keyed("address_qualifier", s.address_qualifier),
+                      keyed("access_qualifier", s.access_qualifier),
+                      keyed("type_qualifier", s.type_qualifier));
   }
 };
 
@@ -40,8 +44,11 @@ struct KernelDescription {
   std::uint64_t local_bytes = 0;
   std::uint64_t private_bytes = 0;
   static auto fields(auto& s) {
-    return std::tie(s.name, s.attributes, s.parameters, s.required_local, s.most_group_items,
-                    s.preferred_multiple, s.local_bytes, s.private_bytes);
+    return std::tuple(keyed("name", s.name), keyed("attributes", s.attributes),
+                      keyed("parameters", s.parameters), keyed("required_local", s.required_local),
+                      keyed("most_group_items", s.most_group_items),
+                      keyed("preferred_multiple", s.preferred_multiple), keyed("local_bytes", s.local_bytes),
+                      keyed("private_bytes", s.private_bytes));
   }
 };
 

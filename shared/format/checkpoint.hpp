@@ -6,17 +6,12 @@
 #include <vector>
 
 #include "shared/base/element_type.hpp"
+#include "shared/format/encoding.hpp"
 #include "shared/slicing/tuning.hpp"
 
 // These structs are the contents of a slot's header. docs/formats.md describes the file.
 namespace stint {
 
-// A file is written in the lowest version that describes it. Add a version for anything that an older Stint
-// would misread.
-constexpr std::uint32_t format_version = 1;
-// An older Stint would take a changed run for the unchanged job, so its checkpoints have this version.
-constexpr std::uint32_t changed_run_version = 2;
-constexpr std::uint32_t newest_format_version = changed_run_version;
 // A payload has one checksum for each chunk.
 constexpr std::uint64_t chunk_bytes = mib;
 

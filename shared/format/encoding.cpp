@@ -3,7 +3,6 @@
 #include <boost/algorithm/hex.hpp>
 #include <boost/nowide/utf/convert.hpp>
 
-#include "shared/format/checkpoint.hpp"
 #include "shared/format/fields.hpp"
 
 namespace stint {

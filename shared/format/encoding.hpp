@@ -10,6 +10,18 @@
 // instantiated where its keys are listed, which keeps the JSON library out of every other file.
 namespace stint {
 
+// A file is written in the lowest version that describes it. Add a version for anything that an older Stint
+// would misread.
+constexpr std::uint32_t format_version = 1;
+// An older Stint would take a changed run for the unchanged job, so its checkpoints have this version.
+constexpr std::uint32_t changed_run_version = 2;
+// A program's run has this version since its structs are stored by named keys.
+constexpr std::uint32_t program_run_version = 3;
+constexpr std::uint32_t newest_format_version = program_run_version;
+// This is the version of a sealed file that holds a T.
+template <typename T>
+constexpr std::uint32_t format_version_of = format_version;
+
 template <typename T>
 std::string encode(const T& value);
 

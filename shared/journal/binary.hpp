@@ -13,11 +13,12 @@
 #include <vector>
 
 #include "shared/base/error.hpp"
+#include "shared/base/keyed.hpp"
 #include "shared/journal/bulk_copy.hpp"
 
-// The one encoding of everything in this folder. Numbers are little-endian and as wide as their type.
-// Strings, byte spans and vectors follow a 32-bit count. A struct is the members that its `fields` ties, in
-// that order. Nothing is padded, so equal values have equal bytes.
+// The encoding by position, for commands and for what running processes tell each other. Numbers are
+// little-endian and as wide as their type. Strings, byte spans and vectors follow a 32-bit count. A struct is
+// the members that its `fields` ties, in that order. Nothing is padded, so equal values have equal bytes.
 namespace stint::journal {
 
 static_assert(std::endian::native == std::endian::little);
@@ -61,6 +62,10 @@ class Encoder {
     put(static_cast<std::uint32_t>(values.size()));
     for (const auto& value : values) put(value);
   }
+  template <typename T>
+  void put(Keyed<T> member) {
+    put(member.value);
+  }
   template <Composite T>
   void put(const T& value) {
     std::apply([&](const auto&... field) { (put(field), ...); }, T::fields(value));
@@ -79,14 +84,28 @@ class Encoder {
 // Takes any input, even one that changes meanwhile, since it reads each byte once. Byte spans point into it.
 class Decoder {
  public:
+  static constexpr int most_depth = 64;
+
   explicit Decoder(Bytes from) : rest_(from) {}
 
   [[nodiscard]] bool is_done() const { return rest_.empty(); }
+  Bytes take(std::size_t bytes) {
+    if (bytes > rest_.size()) reject("a record is cut short");
+    const auto taken = rest_.first(bytes);
+    rest_ = rest_.subspan(bytes);
+    return taken;
+  }
+  std::uint32_t count() {
+    std::uint32_t value = 0;
+    get(value);
+    return value;
+  }
+  Bytes part() { return take(count()); }
 
   void get(Number auto& value) { std::memcpy(&value, take(sizeof value).data(), sizeof value); }
   void get(bool& value) { value = take(1)[0] != std::byte{0}; }
-  void get(Bytes& value) { value = take(count()); }
-  void get(std::string& value) { value = view_text(take(count())); }
+  void get(Bytes& value) { value = part(); }
+  void get(std::string& value) { value = view_text(part()); }
   template <Number T, std::size_t size>
   void get(std::array<T, size>& values) {
     std::memcpy(values.data(), take(sizeof values).data(), sizeof values);
@@ -99,26 +118,16 @@ class Decoder {
     for (auto left = count(); left > 0; --left) get(values.emplace_back());
     --depth_;
   }
+  template <typename T>
+  void get(Keyed<T> member) {
+    get(member.value);
+  }
   template <Composite T>
   void get(T& value) {
-    std::apply([&](auto&... field) { (get(field), ...); }, T::fields(value));
+    std::apply([&](auto&&... field) { (get(field), ...); }, T::fields(value));
   }
 
  private:
-  static constexpr int most_depth = 64;
-
-  std::uint32_t count() {
-    std::uint32_t value = 0;
-    get(value);
-    return value;
-  }
-  Bytes take(std::size_t bytes) {
-    if (bytes > rest_.size()) reject("a record is cut short");
-    const auto taken = rest_.first(bytes);
-    rest_ = rest_.subspan(bytes);
-    return taken;
-  }
-
   Bytes rest_;
   int depth_ = 0;
 };

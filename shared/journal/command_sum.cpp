@@ -20,16 +20,6 @@ std::size_t shape_bytes_of(std::uint16_t type, std::size_t all) {
   return type == Launch::type ? of_launch : all;
 }
 
-Recipe as_program_gave_it(const Recipe& recipe) {
-  Recipe given{.step = recipe.step, .source = recipe.source, .options = recipe.options};
-  given.headers = recipe.headers;
-  given.included_sum = recipe.included_sum;
-  for (const auto& input : recipe.inputs) given.inputs.push_back(as_program_gave_it(input));
-  if (recipe.step == Recipe::Step::load_foreign || recipe.step == Recipe::Step::build_foreign)
-    given.binary = recipe.binary;
-  return given;
-}
-
 }  // namespace
 
 bool CommandSum::is_like(const CommandSum& other) const {
@@ -60,10 +50,9 @@ CommandSum CommandSummer::sum(std::uint16_t type, Wishes wishes, Bytes body) {
     return {type};
   }
   const auto shape = checksum(body.first(std::min(shape_bytes_of(type, body.size()), body.size())));
-  const auto whole = type == BuildProgram::type
-                         ? checksum(view_bytes(encode(as_program_gave_it(decode<Recipe>(staged_)))))
-                     : type == Launch::type ? sum_of_launch(body)
-                                            : checksum(body);
+  const auto whole = type == BuildProgram::type ? checksum(view_bytes(summed_bytes(decode<Recipe>(staged_))))
+                     : type == Launch::type     ? sum_of_launch(body)
+                                                : checksum(body);
   return {type, static_cast<std::uint32_t>(shape + (wishes.timing ? 1 : 0)), whole};
 }
 

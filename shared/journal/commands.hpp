@@ -68,7 +68,10 @@ struct CreateBuffer {
   std::uint64_t flags = 0;  // only those for a kernel's access
   std::uint64_t bytes = 0;
   bool upload_follows = false;  // of all of it, which makes zeroing needless
-  static auto fields(auto& s) { return std::tie(s.memory, s.flags, s.bytes, s.upload_follows); }
+  static auto fields(auto& s) {
+    return std::tuple(keyed("memory", s.memory), keyed("flags", s.flags), keyed("bytes", s.bytes),
+                      keyed("upload_follows", s.upload_follows));
+  }
 };
 
 struct CreateSubBuffer {
@@ -78,7 +81,10 @@ struct CreateSubBuffer {
   std::uint64_t flags = 0;
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
-  static auto fields(auto& s) { return std::tie(s.memory, s.parent, s.flags, s.offset, s.bytes); }
+  static auto fields(auto& s) {
+    return std::tuple(keyed("memory", s.memory), keyed("parent", s.parent), keyed("flags", s.flags),
+                      keyed("offset", s.offset), keyed("bytes", s.bytes));
+  }
 };
 
 struct CreateImage {
@@ -91,7 +97,9 @@ struct CreateImage {
   std::uint32_t channel_type = 0;
   Triple size{1, 1, 1};  // as the region of the whole image
   static auto fields(auto& s) {
-    return std::tie(s.memory, s.buffer, s.flags, s.image_type, s.channel_order, s.channel_type, s.size);
+    return std::tuple(keyed("memory", s.memory), keyed("buffer", s.buffer), keyed("flags", s.flags),
+                      keyed("image_type", s.image_type), keyed("channel_order", s.channel_order),
+                      keyed("channel_type", s.channel_type), keyed("size", s.size));
   }
 };
 
@@ -101,7 +109,10 @@ struct CreateSampler {
   bool normalized = true;
   std::uint32_t addressing = 0;
   std::uint32_t filter = 0;
-  static auto fields(auto& s) { return std::tie(s.sampler, s.normalized, s.addressing, s.filter); }
+  static auto fields(auto& s) {
+    return std::tuple(keyed("sampler", s.sampler), keyed("normalized", s.normalized),
+                      keyed("addressing", s.addressing), keyed("filter", s.filter));
+  }
 };
 
 struct Release {

@@ -13,7 +13,7 @@ struct ExecCursor {
   // The last command of which any part is done, or 0.
   [[nodiscard]] std::uint64_t last_begun() const { return item > 0 || command == 0 ? command : command - 1; }
 
-  // A checkpoint stores the command's number as its `step`, and `items` as its `batch`.
+  // Stored runs fix where these numbers lie in a Cursor.
   operator Cursor() const { return {{0, 0, command}, item, {0, items}}; }
 };
 

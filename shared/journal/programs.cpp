@@ -1,6 +1,7 @@
 #include "shared/journal/programs.hpp"
 
 #include "shared/base/checksum.hpp"
+#include "shared/journal/named.hpp"
 
 namespace stint::journal {
 namespace {
@@ -18,8 +19,12 @@ struct Container {
 
 }  // namespace
 
+std::string to_answer(const BuildResult& result) { return encode_named(result); }
+
+BuildResult from_answer(std::string_view answer) { return decode_named<BuildResult>(answer, "build_result"); }
+
 std::string to_container(const Recipe& recipe) {
-  const auto body = encode(recipe);
+  const auto body = encode_named(recipe);
   return std::string(container_mark) +
          encode(Container{.sum = checksum(view_bytes(body)), .recipe = view_bytes(body)});
 }
@@ -35,7 +40,7 @@ std::optional<Recipe> from_container(std::string_view binary) {
     if (container.version != Container::this_version || container.sum != checksum(container.recipe)) {
       return std::nullopt;
     }
-    return decode<Recipe>(view_text(container.recipe));
+    return decode_named<Recipe>(view_text(container.recipe), "recipe");
   } catch (const Error&) {
     return std::nullopt;
   }

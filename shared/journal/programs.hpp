@@ -5,7 +5,8 @@
 #include "shared/base/signature.hpp"
 #include "shared/journal/commands.hpp"
 
-// OpenCL programs, as they travel between client and worker and as they are stored.
+// OpenCL programs, as they travel between client and worker and as they are stored. named.hpp has the rules
+// for their keys.
 namespace stint::journal {
 
 using stint::KernelDescription;
@@ -14,7 +15,7 @@ using stint::Parameter;
 struct Header {
   std::string name;
   std::string text;
-  static auto fields(auto& s) { return std::tie(s.name, s.text); }
+  static auto fields(auto& s) { return std::tuple(keyed("name", s.name), keyed("text", s.text)); }
 };
 
 // All that it takes to make a program on one device.
@@ -42,8 +43,11 @@ struct Recipe {
   std::vector<KernelDescription> kernels;
 
   static auto fields(auto& s) {
-    return std::tie(s.step, s.source, s.options, s.folder, s.headers, s.inputs, s.included_sum, s.is_complete,
-                    s.has_prelude, s.binary_type, s.binary, s.kernels);
+    return std::tuple(keyed("step", s.step), keyed("source", s.source), keyed("options", s.options),
+                      keyed("folder", s.folder), keyed("headers", s.headers), keyed("inputs", s.inputs),
+                      keyed("included_sum", s.included_sum), keyed("is_settled", s.is_complete),
+                      keyed("has_prelude", s.has_prelude), keyed("binary_type", s.binary_type),
+                      keyed("binary", s.binary), keyed("kernels", s.kernels));
   }
 };
 
@@ -53,8 +57,19 @@ struct BuildResult {
   std::uint32_t binary_type = 0;
   std::vector<KernelDescription> kernels;
   bool may_print = false;
-  static auto fields(auto& s) { return std::tie(s.status, s.log, s.binary_type, s.kernels, s.may_print); }
+  static auto fields(auto& s) {
+    return std::tuple(keyed("status", s.status), keyed("log", s.log), keyed("binary_type", s.binary_type),
+                      keyed("kernels", s.kernels), keyed("may_print", s.may_print));
+  }
 };
+
+// Returns what a history sums of a build: what the program gave, as format 1 laid it out. A new member that a
+// program gives may be appended, but only where it is set.
+std::string summed_bytes(const Recipe& recipe);
+
+// A history keeps the answer to a build, so a later release may read it.
+std::string to_answer(const BuildResult& result);
+BuildResult from_answer(std::string_view answer);
 
 // What CL_PROGRAM_BINARIES gives a program: a mark, a checksum, and a complete recipe.
 std::string to_container(const Recipe& recipe);

@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "shared/base/checksum.hpp"
-#include "shared/format/checkpoint.hpp"
 #include "shared/platform/files.hpp"
 
 namespace stint {
@@ -18,9 +17,10 @@ std::string seal_line(std::uint64_t version, std::string_view body) {
 
 }  // namespace
 
-void write_sealed_text(const Path& path, const std::string& json, Durability durability) {
+void write_sealed_text(const Path& path, const std::string& json, std::uint32_t version,
+                       Durability durability) {
   const auto body = json + '\n';
-  replace_file(path, seal_line(format_version, body) + body, durability);
+  replace_file(path, seal_line(version, body) + body, durability);
 }
 
 std::string read_sealed_text(const Path& path) {

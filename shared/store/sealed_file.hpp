@@ -11,12 +11,13 @@
 // file is replaced whole by a rename. Damage is a storage error that names the file.
 namespace stint {
 
-void write_sealed_text(const Path& path, const std::string& json, Durability durability);
+void write_sealed_text(const Path& path, const std::string& json, std::uint32_t version,
+                       Durability durability);
 std::string read_sealed_text(const Path& path);
 
 template <typename T>
 void write_sealed(const Path& path, const T& value, Durability durability = Durability::flushed) {
-  write_sealed_text(path, encode(value), durability);
+  write_sealed_text(path, encode(value), format_version_of<T>, durability);
 }
 
 template <typename T>

@@ -63,12 +63,13 @@ std::optional<Checkpoint> read_slot_header(const Path& slot) {
 
 void invalidate_slot(const Path& slot) { write_header_text(slot, "", format_version); }
 
-void write_slot_header(const Path& slot, const Checkpoint& checkpoint) {
+void write_slot_header(const Path& slot, const Checkpoint& checkpoint, std::uint32_t least_version) {
   const auto header = encode(checkpoint);
   const auto& layout = checkpoint.snapshot.layout;
   const auto room = layout.payloads.empty() ? layout.checksums_offset : layout.payloads.front().offset;
   if (sizeof(Preamble) + header.size() > room) fail(ExitCode::bug, "A checkpoint's header outgrew its room.");
-  write_header_text(slot, header, checkpoint.changes > 0 ? changed_run_version : format_version);
+  write_header_text(slot, header,
+                    std::max(least_version, checkpoint.changes > 0 ? changed_run_version : format_version));
 }
 
 SlotReader::SlotReader(const Path& slot, const Snapshot& snapshot) : file_(slot, File::Mode::read) {

@@ -23,7 +23,7 @@ std::optional<Checkpoint> read_slot_header(const Path& slot);
 // The supervisor invalidates a slot before it lends the slot to a worker, and writes the header to commit it.
 // Neither function flushes.
 void invalidate_slot(const Path& slot);
-void write_slot_header(const Path& slot, const Checkpoint& checkpoint);
+void write_slot_header(const Path& slot, const Checkpoint& checkpoint, std::uint32_t least_version);
 
 // Reads copies of a snapshot's chunks, and checks each copy. Threads may share it.
 class SlotReader {

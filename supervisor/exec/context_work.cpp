@@ -36,6 +36,7 @@ CheckpointWriter ContextWork::open_checkpoints(const ContextSetting& setting) {
   SlotFolder slots{context_checkpoints(folder_), context_fingerprint(setting.request.program, order_.context),
                    ExecCursor{1}};
   slots.kept_age = 2 * signal_delay;
+  slots.least_version = program_run_version;
   const auto* stored = setting.stored_context(order_.context);
   auto newest = stored != nullptr ? stored->checkpoint : std::nullopt;
   if (!newest) {

@@ -40,7 +40,7 @@ void Slots::create(const SlotFolder& folder, bool reserve_space, Durability dura
   make_folder(folder.path);
   const auto bytes = reserve_space ? folder.slot_bytes : 0;
   const Path first = make_slot(folder, bytes);
-  write_slot_header(first, starting_checkpoint(folder));
+  write_slot_header(first, starting_checkpoint(folder), folder.least_version);
   for (std::size_t i = 1; i < usual_slots; ++i) make_slot(folder, bytes);
   if (durability == Durability::unflushed) return;
   File(first, File::Mode::update).flush();
@@ -101,7 +101,7 @@ const Path& Slots::lend() {
 }
 
 void Slots::commit(const Checkpoint& checkpoint) {
-  write_slot_header(*lent_, checkpoint);
+  write_slot_header(*lent_, checkpoint, folder_.least_version);
   newest_ = {*std::exchange(lent_, {}), checkpoint};
   if (folder_.is_fallback(checkpoint.snapshot.cursor)) fallback_ = newest_;
   if (!folder_.kept_age || since(ageing_since_) < *folder_.kept_age) return;

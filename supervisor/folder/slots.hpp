@@ -22,6 +22,7 @@ struct SlotFolder {
   // If this is set, a checkpoint that is at least this old is always kept, for go_back().
   std::optional<Seconds> kept_age;
   std::string start_state;  // This is the `source_state` at the start.
+  std::uint32_t least_version = format_version;
 };
 
 // Decides which checkpoint files are written, flushed and kept. Four files are enough: one being written, the

@@ -2,6 +2,7 @@
 
 #include "shared/journal/command_sum.hpp"
 #include "shared/journal/journal.hpp"
+#include "shared/journal/programs.hpp"
 #include "shared/journal/replies.hpp"
 #include "shared/platform/files.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -61,10 +62,12 @@ void read_replies(std::string_view input) {
 
 }  // namespace
 
-// A program can write anything to its journal and its replies. The input is read as each.
+// A program can write anything to its journal and its replies. The input is read as each, and as the answer
+// to a build, with keys and without.
 void journal_file(std::string_view input) {
   read_commands(input);
   read_replies(input);
+  for (const char* mark : {"", "STNTKEYS"}) accepts([&] { journal::from_answer(mark + std::string(input)); });
 }
 
 }  // namespace stint::fuzz

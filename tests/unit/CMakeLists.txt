@@ -1,4 +1,5 @@
 add_executable(stint-unit-tests)
 stint_add_folders(stint-unit-tests . shared slicing supervisor worker)
 target_link_libraries(stint-unit-tests PRIVATE stint_supervisor stint_worker)
+target_compile_definitions(stint-unit-tests PRIVATE STINT_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 stint_use_googletest(stint-unit-tests)

@@ -263,7 +263,7 @@ void CommandRunner::build(const journal::BuildProgram& command) {
     check_call(result.status, "clBuildProgram");
   } else {
     *current.receipt = receipt_for(result.status);
-    replies_.add_answer(current, journal::encode(result));
+    replies_.add_answer(current, journal::to_answer(result));
   }
   if (built.is_built()) objects_.add(command.program, {command.device, std::move(built)});
 }

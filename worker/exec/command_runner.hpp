@@ -13,7 +13,10 @@ struct RunnerState {
   ObjectsDescription objects;
   std::string staged;
   std::string printed;  // by the part of launch `next` that is done
-  static auto fields(auto& s) { return std::tie(s.next, s.objects, s.staged, s.printed); }
+  static auto fields(auto& s) {
+    return std::tuple(keyed("next", s.next), keyed("objects", s.objects), keyed("staged", s.staged),
+                      keyed("printed", s.printed));
+  }
 };
 
 // Does a context's commands on the real driver, one step at a time, for a loop that decides how launches are

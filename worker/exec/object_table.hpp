@@ -26,8 +26,11 @@ struct StorageDescription {
 
   [[nodiscard]] ObjectId id() const { return std::max(buffer.memory, image.memory); }
   static auto fields(auto& s) {
-    return std::tie(s.buffer, s.image, s.bytes, s.name, s.element_type, s.changed_at, s.written_by_kernel_at,
-                    s.lent_to_kernel_at);
+    return std::tuple(keyed("buffer", s.buffer), keyed("image", s.image), keyed("bytes", s.bytes),
+                      keyed("name", s.name), keyed("element_type", s.element_type),
+                      keyed("changed_at", s.changed_at),
+                      keyed("written_by_kernel_at", s.written_by_kernel_at),
+                      keyed("lent_to_kernel_at", s.lent_to_kernel_at));
   }
 };
 
@@ -35,7 +38,9 @@ struct ProgramDescription {
   ObjectId id = 0;
   std::uint32_t device = 0;
   journal::Recipe recipe;
-  static auto fields(auto& s) { return std::tie(s.id, s.device, s.recipe); }
+  static auto fields(auto& s) {
+    return std::tuple(keyed("id", s.id), keyed("device", s.device), keyed("recipe", s.recipe));
+  }
 };
 
 // All live objects, less the contents of their memory.
@@ -46,7 +51,9 @@ struct ObjectsDescription {
   std::vector<journal::CreateImage> buffer_images;
   std::vector<journal::CreateSampler> samplers;
   static auto fields(auto& s) {
-    return std::tie(s.programs, s.storage, s.sub_buffers, s.buffer_images, s.samplers);
+    return std::tuple(keyed("programs", s.programs), keyed("storage", s.storage),
+                      keyed("sub_buffers", s.sub_buffers), keyed("buffer_images", s.buffer_images),
+                      keyed("samplers", s.samplers));
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "shared/journal/named.hpp"
 #include "worker/exec/memory_commands.hpp"
 #include "worker/memory/device_copy.hpp"
 
@@ -44,7 +45,7 @@ SavedContext read_saved_context(const SlotReader* slot, const SlotLayout& layout
   if (slot == nullptr) return {};
   std::string bytes(layout.payloads.at(0).bytes(), '\0');
   slot->read(layout.payloads.front(), 0, std::as_writable_bytes(std::span(bytes)));
-  return journal::decode<SavedContext>(bytes);
+  return journal::decode_named<SavedContext>(bytes, "context");
 }
 
 void restore_memory(const SlotReader& slot, const SlotLayout& layout, const SavedContext& saved,
@@ -75,7 +76,7 @@ void restore_memory(const SlotReader& slot, const SlotLayout& layout, const Save
 SnapshotRequest snapshot_of(const SavedContext& saved, CommandNumber previous, ObjectTable& objects,
                             Engine& engine, Transfer& down) {
   SliceQueue& queue = engine.queue();
-  auto description = journal::encode(saved);
+  auto description = journal::encode_named(saved);
   std::vector<Payload> payloads{{"0 ", ElementType::u8, {description.size()}}};
   SnapshotRequest request;
   // The slot is opened by a download task, so every write to it must be one too.

@@ -3,15 +3,18 @@
 #include "worker/engine/engine.hpp"
 #include "worker/exec/command_runner.hpp"
 
-// How a context's objects lie in a checkpoint. The first payload, named "0 ", describes them. Each other
-// payload is the contents of one buffer or image, and is named "NUMBER KERNEL.ARGUMENT".
+// How a context's objects lie in a checkpoint. The first payload, named "0 ", describes them by the keys of
+// shared/journal/named.hpp. Each other payload is the contents of one buffer or image, and is named "NUMBER
+// KERNEL.ARGUMENT".
 namespace stint::exec {
 
 struct SavedContext {
   RunnerState runner;
   std::vector<std::uint64_t> launch_kinds;
 
-  static auto fields(auto& s) { return std::tie(s.runner, s.launch_kinds); }
+  static auto fields(auto& s) {
+    return std::tuple(keyed("runner", s.runner), keyed("launch_kinds", s.launch_kinds));
+  }
 };
 
 // `slot` is null at the start of the run.

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "shared/format/encoding.hpp"
+
 namespace stint {
 
 // This is what exec.stint holds. The file marks a folder as the run of a program, and not of a job.
@@ -18,5 +20,8 @@ struct ProgramRun {
   std::map<std::string, std::string> build_variables;  // These were set when the run began.
   std::optional<int> exit_code;  // This is set once the program has ended without Stint's doing.
 };
+
+template <>
+inline constexpr std::uint32_t format_version_of<ProgramRun> = program_run_version;
 
 }  // namespace stint

@@ -13,7 +13,7 @@ RUN_PAGES = ["README.md"] + [
     f"docs/{name}.md"
     for name in "your-program job-file from-a-host-program large-data commands changing-a-run queueing".split()
 ]
-ALL_PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
+ALL_PAGES = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FLAG = re.compile(r"--[a-z][a-z-]+")
 

@@ -63,9 +63,10 @@ def test_fixture_resumes(stint, new_folder, fixture):
     run.assert_right()
 
 
-def test_stored_program_is_read_from_the_page_and_resumes(stint, new_folder, simulate, page):
+@pytest.mark.parametrize("version", [1, 3])
+def test_stored_program_is_read_from_the_page_and_resumes(stint, new_folder, simulate, page, version):
     run = Walk(stint, new_folder("walk"))
-    shutil.copytree(ROOT / "tests/fixtures/format-1/program", run.folder)
+    shutil.copytree(ROOT / f"tests/fixtures/format-{version}/program", run.folder)
     run.command("verify")
     assert run.status()["state"] == "stopped"
     contents = run.history().read_bytes()
@@ -82,6 +83,22 @@ def test_stored_program_is_read_from_the_page_and_resumes(stint, new_folder, sim
     driver = simulate(trace=True)
     assert run.run(*run.words, environment=driver.environment).out == run.expected()
     assert steps_on(driver, run) == 20
+
+
+def test_programs_checkpoint_has_named_keys_and_a_version_that_format_1_refuses(stint, new_folder, page):
+    run = Walk(stint, new_folder("walk"), hold=3)
+    run.stopped()
+    assert (run.folder / "exec.stint").read_bytes().startswith(b"stint 3 ")
+    slots = {slot: found for slot in run.folder.glob("contexts/0/checkpoints/*") if (found := page["read_slot"](slot))}
+    assert {struct.unpack_from("<I", slot.read_bytes(), 8)[0] for slot in slots} == {3}
+
+    header, arrays = max(slots.values(), key=lambda found: found[0]["sequence"])
+    stored, read_keys = arrays["0 "].tobytes(), page["read_keys"]
+    assert stored[:8] == b"STNTKEYS"
+    runner = read_keys(read_keys(stored[8:])["runner"])
+    assert int.from_bytes(runner["next"], "little") == header["snapshot"]["cursor"]["step"]
+    (program,) = page["read_parts"](read_keys(runner["objects"])["programs"])
+    assert b"void walk(" in read_keys(read_keys(program)["recipe"])["source"]
 
 
 @pytest.mark.parametrize("what", ["plan", "slot"])

@@ -1,7 +1,7 @@
-"""Usage: make_fixtures.py tests/fixtures/format-N
+"""Usage: make_fixtures.py tests/fixtures/format-N [program]
 
-Makes a stopped run of each kind with the programs in build/release. Run it once for each new format version, and
-never again: the point of a fixture is that an older Stint wrote it.
+Makes a stopped run of each kind, or of a program alone, with the programs in build/release. Run it once for each new
+format version, and never again: the point of a fixture is that an older Stint wrote it.
 """
 
 import shutil
@@ -45,8 +45,10 @@ def store_program(target):
         shutil.copytree(run.folder, Path(target) / "program", ignore=unused)
 
 
-def main(target):
+def main(target, only=None):
     store_program(target)
+    if only == "program":
+        return
     for name, (kind, flags) in FIXTURES.items():
         with tempfile.TemporaryDirectory() as scratch:
             stint = Stint(Path(scratch))

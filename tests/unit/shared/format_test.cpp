@@ -4,6 +4,7 @@
 #include "shared/format/encoding.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/plan.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "tests/unit/error_of.hpp"
 
 namespace stint {
@@ -57,6 +58,20 @@ TEST(Format, ACheckpointKeepsItsKeys) {
               HasSubstr(R"({"batch":4,"first_row":1,"item":7,"repeat":6,"rows":2,"stage":5,"step":3})"));
   EXPECT_THAT(text, HasSubstr(R"("hazards":[{"begin":2,"end":3,"most_work":4,"stage":1}])"));
   EXPECT_EQ(decode<Checkpoint>(text, "slot").snapshot.cursor, checkpoint.snapshot.cursor);
+}
+
+TEST(Format, AJobsStateLiesAmongTheKeysOfItsSnapshot) {
+  const JobState state{true, {{"caf\xE9", 1, 2}}, {{3, 4, ElementType::u8, 5}}};
+  const auto text = encode(Checkpoint{.snapshot = {.source_state = encode(state)}});
+  EXPECT_THAT(
+      text,
+      HasSubstr(
+          R"("digest":0,"elements":[{"bits":5,"buffer":3,"index":4,"type":"uchar"}],"flag_set":true,)"));
+  EXPECT_THAT(text,
+              HasSubstr(R"("progress":null,"row_files":[{"name":"\u0000636166E9","pieces":2,"rows":1}]})"));
+  const auto back = decode<Checkpoint>(text, "slot").snapshot;
+  EXPECT_EQ(back.source_state, encode(state));
+  EXPECT_EQ(row_count(back, "caf\xE9").pieces, 2U);
 }
 
 TEST(Format, TextThatIsNotUtf8KeepsItsBytes) {
