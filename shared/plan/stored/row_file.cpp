@@ -6,6 +6,7 @@
 #include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
 #include "shared/base/pipeline.hpp"
+#include "shared/plan/plan.hpp"
 #include "shared/store/npy.hpp"
 
 namespace stint {
