@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "shared/base/error.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/store/sealed_file.hpp"
 

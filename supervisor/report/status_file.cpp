@@ -1,5 +1,6 @@
 #include "supervisor/report/status_file.hpp"
 
+#include "shared/base/error.hpp"
 #include "shared/store/sealed_file.hpp"
 
 namespace stint {

@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "shared/base/error.hpp"
+
 namespace stint {
 
 Stored CheckpointWriter::find_newest(const SlotSearch& search, Monitor& monitor) {

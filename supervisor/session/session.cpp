@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "shared/base/error.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/platform/power.hpp"
 #include "supervisor/folder/command_word.hpp"
