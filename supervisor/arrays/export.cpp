@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "shared/base/checksum.hpp"
+#include "shared/base/error.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/store/npy.hpp"
