@@ -44,5 +44,8 @@ target_compile_options(stint-client PRIVATE "-DCL_API_ENTRY=__attribute__((visib
 # Without -Bsymbolic the dispatch table would point at the loader's functions of the same names. The library stays
 # loaded, because its threads and fork handlers may outlive the loader.
 target_link_options(stint-client PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entrances/exports.map LINKER:-Bsymbolic LINKER:-z,nodelete
-  LINKER:--no-undefined)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entrances/exports.map LINKER:-Bsymbolic LINKER:-z,nodelete)
+# A sanitizer's own functions are in the program that loads the library.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_link_options(stint-client PRIVATE LINKER:--no-undefined)
+endif()

@@ -5,6 +5,7 @@
 #include "shared/journal/meeting_place.hpp"
 #include "shared/journal/stored/exec_order.hpp"
 #include "supervisor/device/supervised_work.hpp"
+#include "supervisor/device/worker_channel.hpp"
 #include "supervisor/exec/recorder.hpp"
 #include "supervisor/exec/run_program.hpp"
 #include "supervisor/exec/stored_run.hpp"
@@ -20,6 +21,7 @@ struct ContextSetting {
   Monitor& monitor;
   Histories& histories;
   const StoredRun* stored;  // This is null unless the run is a resumed one.
+  StartWorker start_worker = start_worker_process;
 
   // Returns null for a context that the run has not had before.
   [[nodiscard]] const StoredRun::Context* stored_context(std::uint32_t number) const;

@@ -8,7 +8,7 @@ namespace stint {
 FirstWorker::FirstWorker(const ContextSetting& setting) : setting_(setting) { start(); }
 
 void FirstWorker::start() {
-  worker_ = std::make_unique<WatchedWorker>(start_worker_process());
+  worker_ = std::make_unique<WatchedWorker>(setting_.start_worker());
   worker_->send(order::WriteCatalogue{to_text(absolute_path(setting_.run.contexts()))});
 }
 

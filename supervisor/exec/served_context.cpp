@@ -121,7 +121,7 @@ bool ServedContext::drive() {
   note_position(work_->slots().newest().snapshot().cursor);
   wait_while_paused();
   DeviceSupervisor supervisor(device_.key, device_.info, setting_.request.settings, setting_.monitor,
-                              start_worker_process, take_worker_());
+                              setting_.start_worker, take_worker_());
   // The worker is killed with its supervisor. A driver may be slow to let it go, and nothing waits for that.
   const std::shared_ptr<void> forget_worker(
       &supervisor, [this](void* owner) { setting_.monitor.set_worker(owner, std::nullopt); });
