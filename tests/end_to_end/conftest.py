@@ -48,10 +48,11 @@ def system():
 
 
 @pytest.fixture
-def stint(scratch, system, monkeypatch):
+def stint(request, scratch, system, monkeypatch):
     # A test that starts Stint by itself must not reach the user's list of runs or queue either.
     monkeypatch.setenv("XDG_STATE_HOME", str(scratch / "state"))
-    programs = Stint(scratch, wine=system == "wine")
+    specialized = request.node.get_closest_marker("specialized") is not None
+    programs = Stint(scratch, wine=system == "wine", specialized=specialized)
     yield programs
     programs.close()
 

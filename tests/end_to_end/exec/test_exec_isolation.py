@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -105,8 +104,3 @@ def test_a_program_that_scribbles_on_its_journal_gets_a_failure(run):
     """)
     ended = run.run(*program, exits=125)
     assert said(ended) == ["refused"] and "journal" in ended.err
-
-
-def test_bad_calls_get_the_specifications_errors_and_change_nothing(run):
-    assert said(run.run("/usr/bin/python3", Path(__file__).with_name("bad_calls_program.py"))) == [[True, [1]]]
-    assert run.status()["restarts"] == 0

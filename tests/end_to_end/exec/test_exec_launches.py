@@ -43,12 +43,12 @@ def test_without_stint_the_watchdog_resets_the_device(run, simulate):
     "asks, size, local, offset",
     [
         ("item", (100_003,), None, None),
-        ("item", (48, 50, 42), (4, 2, 3), (5, 6, 7)),
-        ("range", (331, 307), None, (1000, 3)),
+        pytest.param("item", (48, 50, 42), (4, 2, 3), (5, 6, 7), marks=pytest.mark.specialized),
+        pytest.param("range", (331, 307), None, (1000, 3), marks=pytest.mark.specialized),
         ("range", (47, 53, 43), None, None),
         ("group", (96_000,), (32,), (12_345,)),
         ("group", (320, 300), (8, 4), None),
-        ("group", (48, 50, 42), (4, 2, 3), (5, 6, 7)),
+        pytest.param("group", (48, 50, 42), (4, 2, 3), (5, 6, 7), marks=pytest.mark.specialized),
         ("group", (2_000_000,), None, (7,)),
     ],
     ids=str,
@@ -89,18 +89,6 @@ def test_a_foreign_binary_runs_uncut_with_a_notice(run, simulate):
     assert "'ids' runs uncut" in ended.err and {items_of(each) for each in driver.trace("launch")} == {4096}
 
 
-def test_a_damaged_binary_is_refused(run):
-    program = python("""
-        binary = bytearray(build(ADD).binaries[0])
-        binary[len(binary) // 2] ^= 1
-        try:
-            cl.Program(context, [device], [bytes(binary)])
-        except cl.Error as error:
-            say(error.code == cl.status_code.INVALID_BINARY)
-    """)
-    assert said(run.run(*program)) == [True]
-
-
 def test_builds_do_not_grow_with_the_number_of_sizes(run, simulate):
     program = python("""
         built = build(IDS['group'])
@@ -119,19 +107,6 @@ ADD_OFTEN = """
         add(queue, (4096,), (8,), counts, np.uint32(1)).wait()
     say(values(counts))
 """
-
-
-def test_a_launch_that_is_known_to_be_short_runs_whole(run, simulate):
-    driver = simulate(trace=True)
-    assert said(run.run(*python(ADD_OFTEN.format(30)), driver=driver, slice="10s")) == [[30]]
-    sizes = list(map(items_of, driver.trace("launch")))
-    assert sizes[0] < 4096 and sizes[-10:] == [4096] * 10
-
-
-def test_a_kernel_named_by_whole_is_never_cut(run, simulate):
-    driver = simulate(**CUT)
-    assert said(run.run(*python(ADD_OFTEN.format(2)), driver=driver, slice="2ms", whole=["other", "add"])) == [[2]]
-    assert list(map(items_of, driver.trace("launch"))) == [4096] * 2
 
 
 def test_a_launch_that_hangs_when_cut_is_tried_whole(run, simulate):

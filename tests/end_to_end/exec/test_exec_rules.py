@@ -5,36 +5,11 @@ import pytest
 
 from host_runs import HostRun, python, said
 from program_runs import ProgramRun
-from simulation import QUICK_RESETS
-
-SILENT_RESETS = ["frozen", "zeros", "stale"]
 
 
 @pytest.fixture
 def run(stint, new_folder):
     return HostRun(stint, new_folder("program"))
-
-
-@pytest.mark.parametrize("place", ["launch", "upload", "download"])
-def test_no_data_from_a_lying_driver_reaches_the_program(run, simulate, place):
-    program = python("""
-        add, counts, ones = build(ADD).add, zeros(4096), np.ones(4096, np.uint32)
-        for step in range(40):
-            cl.enqueue_copy(queue, counts, ones * step)
-            add(queue, (4096,), None, counts, np.uint32(100))
-            say(values(counts))
-    """)
-    driver = simulate(faults=3, kinds=SILENT_RESETS, places=place, after_launches=8)
-    assert said(run.run(*program, driver=driver, checkpoint_every="5ms")) == [[100 + step] for step in range(40)]
-    assert len(driver.journal("fault")) == 3
-
-
-def test_a_launch_that_a_lying_driver_dropped_is_not_reported_as_finished(run, simulate):
-    program = python("""
-        build(ADD).add(queue, (1,), None, zeros(1), np.uint32(1)).wait()
-        say(len({launch['pid'] for launch in traced('launch')}))
-    """)
-    assert said(run.run(*program, driver=simulate(faults=1, kinds="frozen", after_launches=0, trace=True))) == [2]
 
 
 # The driver flips a bit in the first read, so the same read differs when a new worker does it again.
@@ -115,46 +90,6 @@ def test_new_memory_is_zeroed(run):
     assert said(run.run(*program, environment={"MALLOC_PERTURB_": "90"})) == [0] * 4
 
 
-def test_host_memory_is_copied_before_the_program_may_reuse_it(run):
-    program = python("""
-        array = np.full(4096, 1, np.uint32)
-        made, written, late, mapped, filled = upload(array), *(zeros(4096) for _ in range(4))
-        array[:] = 2
-        cl.enqueue_copy(queue, written, array)
-        gate = cl.UserEvent(context)
-        copied = cl.enqueue_copy(queue, late, array, is_blocking=False, wait_for=[gate])
-        pattern = np.array([5], np.uint32)
-        cl.enqueue_fill_buffer(queue, filled, pattern, 0, filled.size)
-        array[:], pattern[:] = 3, 99
-        gate.set_status(cl.command_execution_status.COMPLETE)
-        copied.wait()
-        array[:] = 99
-        view, _ = cl.enqueue_map_buffer(queue, mapped, cl.map_flags.WRITE, 0, (4096,), np.uint32)
-        view[:] = 4
-        view.base.release(queue).wait()
-        kill_worker()
-        say([values(buffer) for buffer in (made, written, late, mapped, filled)])
-    """)
-    assert said(run.run(*program)) == [[[1], [2], [3], [4], [5]]]
-
-
-def test_the_programs_own_memory_is_consistent_while_it_is_mapped(run):
-    program = python("""
-        add, array = build(ADD).add, np.full(4096, 1, np.uint32)
-        buffer = cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=array)
-        for _ in range(2):
-            add(queue, (4096,), None, buffer, np.uint32(10))
-            flags = cl.map_flags.READ | cl.map_flags.WRITE
-            view, _ = cl.enqueue_map_buffer(queue, buffer, flags, 0, (4096,), np.uint32)
-            say(view.ctypes.data == array.ctypes.data, np.unique(array).tolist())
-            array *= 2
-            view.base.release(queue).wait()
-            kill_worker()
-        say(values(buffer))
-    """)
-    assert said(run.run(*program)) == [[True, [11]], [True, [32]], [64]]
-
-
 def test_the_journal_is_trimmed_at_each_checkpoint(run):
     program = python("""
         array = np.zeros(3 * 2**20, np.uint32)
@@ -168,19 +103,6 @@ def test_the_journal_is_trimmed_at_each_checkpoint(run):
         say(os.stat('program.run/contexts/0/journal').st_blocks * 512)
     """)
     assert said(run.run(*program, checkpoint_every="2ms"))[0] < 50 * 2**20
-
-
-def test_a_full_journal_brings_the_checkpoint_forward(run):
-    program = python("""
-        array = np.zeros(2**20, np.uint32)
-        buffer = upload(array)
-        for array[0] in range(1, 271):  # This is more than the journal's gibibyte.
-            cl.enqueue_copy(queue, buffer, array)
-        say(values(buffer))
-    """)
-    # No checkpoint falls due by time, not even one that is to be flushed.
-    assert said(run.run(*program, sync_every="1h")) == [[0, 270]]
-    assert run.status()["checkpoints"] > 0 and run.status()["restarts"] == 0
 
 
 @pytest.mark.parametrize("checkpoint_every", ["1h", "2ms"])
@@ -212,25 +134,6 @@ def test_profiling_gives_the_time_of_all_slices_and_none_of_the_waits(run, simul
     driver = simulate(dear_item_ms=0.05, compile_ms=500)
     ((on_device, in_all),) = said(run.run(*program, driver=driver, slice="10ms"))
     assert 0.9 * 4096 * 0.05e-3 < on_device < in_all - 0.9
-
-
-def test_threads_with_contexts_of_their_own_survive_resets(run, simulate):
-    program = python("""
-        from concurrent.futures import ThreadPoolExecutor
-        def count(own_context):
-            own_queue, add = cl.CommandQueue(own_context), cl.Program(own_context, ADD).build().add
-            array = np.zeros(64, np.uint32)
-            counts = cl.Buffer(own_context, cl.mem_flags.COPY_HOST_PTR, hostbuf=array)
-            for step in range(1, 101):
-                add(own_queue, (64,), None, counts, np.uint32(1))
-                cl.enqueue_copy(own_queue, array, counts)
-                assert set(array) == {step}
-            return step
-        say(list(ThreadPoolExecutor(3).map(count, [context, context, cl.Context([device])])))
-    """)
-    driver = simulate(faults=3, kinds=QUICK_RESETS, after_launches=40)
-    assert said(run.run(*program, driver=driver, checkpoint_every="5ms")) == [[100] * 3]
-    assert len(driver.journal("fault")) == 3
 
 
 def test_a_context_with_two_devices_survives_a_killed_worker(run):

@@ -9,11 +9,12 @@ from simulation import DISCRETE_GPU, QUICK_RESETS
 
 UNDER_WINE = ["atomics", "blocks", "contents", "grid_stride", "periods_saved", "step_order", "stream"]
 UNDER_WINE += ["stream_text", "tiles_rows"]
+SPECIALIZED = ["linear_ids", "work_items"]
 
 
 @pytest.mark.parametrize(
     "name, system",
-    [(name, "native") for name in CASE_NAMES]
+    [pytest.param(name, "native", marks=[pytest.mark.specialized] * (name in SPECIALIZED)) for name in CASE_NAMES]
     + [pytest.param(name, "wine", marks=pytest.mark.wine) for name in UNDER_WINE],
 )
 def test_plain_sliced_and_reset(case, simulate, name):

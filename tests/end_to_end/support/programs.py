@@ -50,13 +50,16 @@ def wine_environment():
 class Stint:
     """Starts `stint` for one test, and ends whatever that test leaves running."""
 
-    def __init__(self, scratch, wine=False):
+    def __init__(self, scratch, wine=False, specialized=False):
         self.command = [WINE, WINDOWS] if wine else [NATIVE]
         self.logs = scratch / ("wine-logs" if wine else "logs")
         self.logs.mkdir()
         self.environment = os.environ | {"XDG_STATE_HOME": str(scratch / "state")}
-        # PoCL then compiles each kernel once, and not for every shape of launch, which is most of a test's time.
-        self.environment.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+        if specialized:
+            self.environment.pop("POCL_WORK_GROUP_SPECIALIZATION", None)
+        else:
+            # PoCL then compiles each kernel once, and not for every shape of launch, which is most of a test's time.
+            self.environment.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
         self.environment |= wine_environment() if wine else {}
         self.processes = []
 
