@@ -16,12 +16,9 @@ int main(int argc, char** argv) {
   }
   PipeChannel channel(static_cast<int>(supervisor_id));
   ResidentBuffers resident;
-  const auto make_job_attempt = [&](const EngineContext& context, order::Start start) {
-    return std::make_unique<JobAttempt>(context, std::move(start), resident);
-  };
   const auto make_attempt = [&](const EngineContext& context,
                                 order::Start start) -> std::unique_ptr<Attempt> {
-    if (start.source == Source::job) return make_job_attempt(context, std::move(start));
+    if (start.source == Source::job) return std::make_unique<JobAttempt>(context, std::move(start), resident);
     return std::make_unique<exec::ExecAttempt>(context, std::move(start));
   };
   Worker worker(channel, make_attempt, exec::write_catalogue);

@@ -75,6 +75,12 @@ std::shared_ptr<T> get(typename T::Handle handle, cl_int otherwise = T::invalid)
   return object;
 }
 
+// The body of a function that returns a status, and is given the object behind its first handle.
+template <typename T, typename Body>
+cl_int status_for(typename T::Handle handle, const Body& body) {
+  return status_of([&] { body(*get<T>(handle)); });
+}
+
 template <typename T>
 typename T::Handle hand_out(const std::shared_ptr<T>& object) {
   Object::hand_out(object);

@@ -119,10 +119,9 @@ cl_mem CL_API_CALL clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
 cl_int CL_API_CALL clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
                                        size_t offset, size_t size, void* ptr, cl_uint num_events_in_wait_list,
                                        const cl_event* event_wait_list, cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto part = run_of(get_buffer(*queue, buffer), offset, size);
-    enqueue_read(*queue, {CL_COMMAND_READ_BUFFER, num_events_in_wait_list, event_wait_list, event},
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto part = run_of(get_buffer(queue, buffer), offset, size);
+    enqueue_read(queue, {CL_COMMAND_READ_BUFFER, num_events_in_wait_list, event_wait_list, event},
                  blocking_read, part, host_bytes(ptr, size));
   });
 }
@@ -131,10 +130,9 @@ cl_int CL_API_CALL clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem b
                                         size_t offset, size_t size, const void* ptr,
                                         cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                                         cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto part = run_of(get_buffer(*queue, buffer), offset, size);
-    enqueue_write(*queue, {CL_COMMAND_WRITE_BUFFER, num_events_in_wait_list, event_wait_list, event},
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto part = run_of(get_buffer(queue, buffer), offset, size);
+    enqueue_write(queue, {CL_COMMAND_WRITE_BUFFER, num_events_in_wait_list, event_wait_list, event},
                   blocking_write, part, host_bytes(ptr, size));
   });
 }
@@ -146,10 +144,9 @@ cl_int CL_API_CALL clEnqueueReadBufferRect(cl_command_queue command_queue, cl_me
                                            size_t host_row_pitch, size_t host_slice_pitch, void* ptr,
                                            cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                                            cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto memory = get_buffer(*queue, buffer);
-    enqueue_read(*queue, {CL_COMMAND_READ_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event},
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto memory = get_buffer(queue, buffer);
+    enqueue_read(queue, {CL_COMMAND_READ_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event},
                  blocking_read,
                  Rectangle(buffer_origin, triple_at(region), buffer_row_pitch, buffer_slice_pitch).in(memory),
                  Rectangle(host_origin, triple_at(region), host_row_pitch, host_slice_pitch).at(ptr));
@@ -163,11 +160,10 @@ cl_int CL_API_CALL clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_m
                                             size_t host_row_pitch, size_t host_slice_pitch, const void* ptr,
                                             cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                                             cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto memory = get_buffer(*queue, buffer);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto memory = get_buffer(queue, buffer);
     enqueue_write(
-        *queue, {CL_COMMAND_WRITE_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event},
+        queue, {CL_COMMAND_WRITE_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event},
         blocking_write,
         Rectangle(buffer_origin, triple_at(region), buffer_row_pitch, buffer_slice_pitch).in(memory),
         Rectangle(host_origin, triple_at(region), host_row_pitch, host_slice_pitch).at(ptr));
@@ -178,17 +174,16 @@ cl_int CL_API_CALL clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem sr
                                        size_t src_offset, size_t dst_offset, size_t size,
                                        cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                                        cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto from = run_of(get_buffer(*queue, src_buffer), src_offset, size);
-    const auto to = run_of(get_buffer(*queue, dst_buffer), dst_offset, size);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto from = run_of(get_buffer(queue, src_buffer), src_offset, size);
+    const auto to = run_of(get_buffer(queue, dst_buffer), dst_offset, size);
     require(size > 0, CL_INVALID_VALUE);
     const auto source = from.memory->offset + src_offset;
     const auto target = to.memory->offset + dst_offset;
     require(&from.memory->root() != &to.memory->root() ||
                 std::max(source, target) - std::min(source, target) >= size,
             CL_MEM_COPY_OVERLAP);
-    enqueue_copy(*queue, {CL_COMMAND_COPY_BUFFER, num_events_in_wait_list, event_wait_list, event}, from, to,
+    enqueue_copy(queue, {CL_COMMAND_COPY_BUFFER, num_events_in_wait_list, event_wait_list, event}, from, to,
                  from.size);
   });
 }
@@ -199,10 +194,9 @@ cl_int CL_API_CALL clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_me
                                            size_t src_row_pitch, size_t src_slice_pitch, size_t dst_row_pitch,
                                            size_t dst_slice_pitch, cl_uint num_events_in_wait_list,
                                            const cl_event* event_wait_list, cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto from = get_buffer(*queue, src_buffer);
-    const auto to = get_buffer(*queue, dst_buffer);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto from = get_buffer(queue, src_buffer);
+    const auto to = get_buffer(queue, dst_buffer);
     const Rectangle source(src_origin, triple_at(region), src_row_pitch, src_slice_pitch);
     const Rectangle target(dst_origin, source.size, dst_row_pitch, dst_slice_pitch);
     const auto from_part = source.in(from);
@@ -211,7 +205,7 @@ cl_int CL_API_CALL clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_me
             CL_INVALID_VALUE);
     require(&from->root() != &to->root() || !rows_overlap(source, from->offset, target, to->offset),
             CL_MEM_COPY_OVERLAP);
-    enqueue_copy(*queue, {CL_COMMAND_COPY_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event},
+    enqueue_copy(queue, {CL_COMMAND_COPY_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event},
                  from_part, to_part, source.size);
   });
 }
@@ -220,13 +214,12 @@ cl_int CL_API_CALL clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem bu
                                        size_t pattern_size, size_t offset, size_t size,
                                        cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                                        cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto part = run_of(get_buffer(*queue, buffer), offset, size);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto part = run_of(get_buffer(queue, buffer), offset, size);
     require(pattern != nullptr && std::has_single_bit(pattern_size) && pattern_size <= most_pattern_bytes &&
                 offset % pattern_size == 0 && size % pattern_size == 0,
             CL_INVALID_VALUE);
-    enqueue_fill(*queue, {CL_COMMAND_FILL_BUFFER, num_events_in_wait_list, event_wait_list, event}, part,
+    enqueue_fill(queue, {CL_COMMAND_FILL_BUFFER, num_events_in_wait_list, event_wait_list, event}, part,
                  pattern, pattern_size);
   });
 }

@@ -153,14 +153,13 @@ cl_context CL_API_CALL clCreateContextFromType(const cl_context_properties* prop
 
 cl_int CL_API_CALL clGetContextInfo(cl_context context, cl_context_info param_name, size_t param_value_size,
                                     void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Context>(context);
+  return status_for<Context>(context, [&](Context& self) {
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
-      case CL_CONTEXT_REFERENCE_COUNT: return info.value<cl_uint>(self->references());
-      case CL_CONTEXT_NUM_DEVICES: return info.value<cl_uint>(static_cast<cl_uint>(self->devices.size()));
-      case CL_CONTEXT_DEVICES: return info.list(handles_of(self->devices));
-      case CL_CONTEXT_PROPERTIES: return info.list(self->properties);
+      case CL_CONTEXT_REFERENCE_COUNT: return info.value<cl_uint>(self.references());
+      case CL_CONTEXT_NUM_DEVICES: return info.value<cl_uint>(static_cast<cl_uint>(self.devices.size()));
+      case CL_CONTEXT_DEVICES: return info.list(handles_of(self.devices));
+      case CL_CONTEXT_PROPERTIES: return info.list(self.properties);
       default: throw CallError{CL_INVALID_VALUE};
     }
   });
@@ -169,9 +168,8 @@ cl_int CL_API_CALL clGetContextInfo(cl_context context, cl_context_info param_na
 cl_int CL_API_CALL clSetContextDestructorCallback(cl_context context,
                                                   void(CL_CALLBACK* pfn_notify)(cl_context, void*),
                                                   void* user_data) {
-  return status_of([&] {
-    const auto self = get<Context>(context);
+  return status_for<Context>(context, [&](Context& self) {
     require(pfn_notify != nullptr, CL_INVALID_VALUE);
-    self->destructor_callbacks.add([=] { pfn_notify(context, user_data); });
+    self.destructor_callbacks.add([=] { pfn_notify(context, user_data); });
   });
 }

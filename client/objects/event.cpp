@@ -47,11 +47,10 @@ cl_event CL_API_CALL clCreateUserEvent(cl_context context, cl_int* errcode_ret) 
 }
 
 cl_int CL_API_CALL clSetUserEventStatus(cl_event event, cl_int execution_status) {
-  return status_of([&] {
-    const auto self = get<Event>(event);
-    require(self->type == CL_COMMAND_USER, CL_INVALID_EVENT);
+  return status_for<Event>(event, [&](Event& self) {
+    require(self.type == CL_COMMAND_USER, CL_INVALID_EVENT);
     require(execution_status <= CL_COMPLETE, CL_INVALID_VALUE);
-    decide_user_event(*self, execution_status);
+    decide_user_event(self, execution_status);
   });
 }
 
@@ -71,16 +70,15 @@ cl_int CL_API_CALL clWaitForEvents(cl_uint num_events, const cl_event* event_lis
 
 cl_int CL_API_CALL clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,
                                   void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Event>(event);
+  return status_for<Event>(event, [&](Event& self) {
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
       case CL_EVENT_COMMAND_QUEUE:
-        return info.value<cl_command_queue>(self->queue ? self->queue->handle() : nullptr);
-      case CL_EVENT_CONTEXT: return info.value<cl_context>(self->context->handle());
-      case CL_EVENT_COMMAND_TYPE: return info.value<cl_command_type>(self->type);
-      case CL_EVENT_COMMAND_EXECUTION_STATUS: return info.value<cl_int>(self->status());
-      case CL_EVENT_REFERENCE_COUNT: return info.value<cl_uint>(self->references());
+        return info.value<cl_command_queue>(self.queue ? self.queue->handle() : nullptr);
+      case CL_EVENT_CONTEXT: return info.value<cl_context>(self.context->handle());
+      case CL_EVENT_COMMAND_TYPE: return info.value<cl_command_type>(self.type);
+      case CL_EVENT_COMMAND_EXECUTION_STATUS: return info.value<cl_int>(self.status());
+      case CL_EVENT_REFERENCE_COUNT: return info.value<cl_uint>(self.references());
       default: throw CallError{CL_INVALID_VALUE};
     }
   });

@@ -5,58 +5,31 @@
 namespace stint::client {
 namespace {
 
+bool is_among(cl_uint value, std::initializer_list<cl_uint> values) {
+  return std::ranges::find(values, value) != values.end();
+}
+
 std::size_t channels_of(cl_channel_order order) {
-  switch (order) {
-    case CL_R:
-    case CL_A:
-    case CL_INTENSITY:
-    case CL_LUMINANCE:
-    case CL_DEPTH: return 1;
-    case CL_RG:
-    case CL_RA:
-    case CL_Rx: return 2;
-    case CL_RGB:
-    case CL_RGx:
-    case CL_sRGB: return 3;
-    case CL_RGBA:
-    case CL_BGRA:
-    case CL_ARGB:
-    case CL_ABGR:
-    case CL_RGBx:
-    case CL_sRGBA:
-    case CL_sBGRA:
-    case CL_sRGBx: return 4;
-    default: throw CallError{CL_INVALID_IMAGE_FORMAT_DESCRIPTOR};
-  }
+  if (is_among(order, {CL_R, CL_A, CL_INTENSITY, CL_LUMINANCE, CL_DEPTH})) return 1;
+  if (is_among(order, {CL_RG, CL_RA, CL_Rx})) return 2;
+  if (is_among(order, {CL_RGB, CL_RGx, CL_sRGB})) return 3;
+  if (is_among(order, {CL_RGBA, CL_BGRA, CL_ARGB, CL_ABGR, CL_RGBx, CL_sRGBA, CL_sBGRA, CL_sRGBx})) return 4;
+  throw CallError{CL_INVALID_IMAGE_FORMAT_DESCRIPTOR};
 }
 
 std::size_t pixel_bytes_of(const cl_image_format& format) {
-  const auto order = format.image_channel_order;
+  const auto [order, type] = format;
   const auto channels = channels_of(order);
-  const auto packed = [](bool fits, std::size_t bytes) {
-    require(fits, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
-    return bytes;
-  };
+  if (is_among(type, {CL_SNORM_INT8, CL_UNORM_INT8, CL_SIGNED_INT8, CL_UNSIGNED_INT8})) return channels;
+  if (is_among(type, {CL_SNORM_INT16, CL_UNORM_INT16, CL_SIGNED_INT16, CL_UNSIGNED_INT16, CL_HALF_FLOAT}))
+    return 2 * channels;
+  if (is_among(type, {CL_SIGNED_INT32, CL_UNSIGNED_INT32, CL_FLOAT})) return 4 * channels;
+  // The remaining types pack all of a pixel's channels into one word.
   const bool is_rgb = order == CL_RGB || order == CL_RGBx;
-  switch (format.image_channel_data_type) {
-    case CL_UNORM_SHORT_565:
-    case CL_UNORM_SHORT_555: return packed(is_rgb, 2);
-    case CL_UNORM_INT_101010: return packed(is_rgb, 4);
-    case CL_UNORM_INT_101010_2: return packed(order == CL_RGBA, 4);
-    case CL_SNORM_INT8:
-    case CL_UNORM_INT8:
-    case CL_SIGNED_INT8:
-    case CL_UNSIGNED_INT8: return channels;
-    case CL_SNORM_INT16:
-    case CL_UNORM_INT16:
-    case CL_SIGNED_INT16:
-    case CL_UNSIGNED_INT16:
-    case CL_HALF_FLOAT: return 2 * channels;
-    case CL_SIGNED_INT32:
-    case CL_UNSIGNED_INT32:
-    case CL_FLOAT: return 4 * channels;
-    default: throw CallError{CL_INVALID_IMAGE_FORMAT_DESCRIPTOR};
-  }
+  if (is_rgb && is_among(type, {CL_UNORM_SHORT_565, CL_UNORM_SHORT_555})) return 2;
+  if ((is_rgb && type == CL_UNORM_INT_101010) || (order == CL_RGBA && type == CL_UNORM_INT_101010_2))
+    return 4;
+  throw CallError{CL_INVALID_IMAGE_FORMAT_DESCRIPTOR};
 }
 
 Triple checked_image_size(const Context& context, const cl_image_desc& image) {
@@ -123,10 +96,7 @@ Part bytes_for(const Part& pixels, const std::shared_ptr<Memory>& buffer, std::s
 }
 
 cl_mem create_image_of_version_1_1(cl_context context, cl_mem_flags flags, const cl_image_format* format,
-                                   cl_mem_object_type type, const std::array<size_t, 3>& size,
-                                   size_t row_pitch, size_t slice_pitch, void* host_pointer,
-                                   cl_int* status_out) {
-  const cl_image_desc description{type, size[0], size[1], size[2], 0, row_pitch, slice_pitch};
+                                   const cl_image_desc& description, void* host_pointer, cl_int* status_out) {
   cl_mem image = clCreateImage(context, flags, format, &description, host_pointer, status_out);
   if (status_out != nullptr && *status_out == CL_INVALID_IMAGE_DESCRIPTOR)
     *status_out = CL_INVALID_IMAGE_SIZE;
@@ -203,30 +173,28 @@ cl_mem CL_API_CALL clCreateImage2D(cl_context context, cl_mem_flags flags,
                                    const cl_image_format* image_format, size_t image_width,
                                    size_t image_height, size_t image_row_pitch, void* host_ptr,
                                    cl_int* errcode_ret) {
-  return create_image_of_version_1_1(context, flags, image_format, CL_MEM_OBJECT_IMAGE2D,
-                                     {image_width, image_height, 0}, image_row_pitch, 0, host_ptr,
-                                     errcode_ret);
+  const cl_image_desc description{CL_MEM_OBJECT_IMAGE2D, image_width, image_height, 0, 0, image_row_pitch, 0};
+  return create_image_of_version_1_1(context, flags, image_format, description, host_ptr, errcode_ret);
 }
 
 cl_mem CL_API_CALL clCreateImage3D(cl_context context, cl_mem_flags flags,
                                    const cl_image_format* image_format, size_t image_width,
                                    size_t image_height, size_t image_depth, size_t image_row_pitch,
                                    size_t image_slice_pitch, void* host_ptr, cl_int* errcode_ret) {
-  return create_image_of_version_1_1(context, flags, image_format, CL_MEM_OBJECT_IMAGE3D,
-                                     {image_width, image_height, image_depth}, image_row_pitch,
-                                     image_slice_pitch, host_ptr, errcode_ret);
+  const cl_image_desc description{CL_MEM_OBJECT_IMAGE3D, image_width,      image_height, image_depth, 0,
+                                  image_row_pitch,       image_slice_pitch};
+  return create_image_of_version_1_1(context, flags, image_format, description, host_ptr, errcode_ret);
 }
 
 cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                                               cl_mem_object_type image_type, cl_uint num_entries,
                                               cl_image_format* image_formats, cl_uint* num_image_formats) {
-  return status_of([&] {
-    const auto self = get<Context>(context);
+  return status_for<Context>(context, [&](Context& self) {
     check_memory_flags(flags & ~cl_mem_flags{CL_MEM_KERNEL_READ_AND_WRITE});
     require(image_type >= CL_MEM_OBJECT_IMAGE2D && image_type <= CL_MEM_OBJECT_IMAGE1D_BUFFER &&
                 (num_entries > 0 || image_formats == nullptr),
             CL_INVALID_VALUE);
-    const auto answer = self->connection.ask(stint::journal::ListImageFormats{flags, image_type});
+    const auto answer = self.connection.ask(stint::journal::ListImageFormats{flags, image_type});
     std::vector<cl_image_format> formats(answer.size() / sizeof(cl_image_format));
     answer.copy(reinterpret_cast<char*>(formats.data()), formats.size() * sizeof(cl_image_format));
     std::erase_if(
@@ -237,26 +205,25 @@ cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags f
 
 cl_int CL_API_CALL clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size,
                                   void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Memory>(image);
-    require(self->image.has_value(), CL_INVALID_MEM_OBJECT);
-    const auto& size = self->image->size;
-    const auto type = self->type;
+  return status_for<Memory>(image, [&](Memory& self) {
+    require(self.image.has_value(), CL_INVALID_MEM_OBJECT);
+    const auto& size = self.image->size;
+    const auto type = self.type;
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
-      case CL_IMAGE_FORMAT: return info.value<cl_image_format>(self->image->format);
-      case CL_IMAGE_ELEMENT_SIZE: return info.value<size_t>(self->image->pixel_bytes);
-      case CL_IMAGE_ROW_PITCH: return info.value<size_t>(self->row_pitch);
-      case CL_IMAGE_SLICE_PITCH: return info.value<size_t>(reported_slice_pitch(*self));
+      case CL_IMAGE_FORMAT: return info.value<cl_image_format>(self.image->format);
+      case CL_IMAGE_ELEMENT_SIZE: return info.value<size_t>(self.image->pixel_bytes);
+      case CL_IMAGE_ROW_PITCH: return info.value<size_t>(self.row_pitch);
+      case CL_IMAGE_SLICE_PITCH: return info.value<size_t>(reported_slice_pitch(self));
       case CL_IMAGE_WIDTH: return info.value<size_t>(size[0]);
       case CL_IMAGE_HEIGHT:
-        return info.value<size_t>(type == CL_MEM_OBJECT_IMAGE2D || has_slices(*self) ? size[1] : 0);
+        return info.value<size_t>(type == CL_MEM_OBJECT_IMAGE2D || has_slices(self) ? size[1] : 0);
       case CL_IMAGE_DEPTH: return info.value<size_t>(type == CL_MEM_OBJECT_IMAGE3D ? size[2] : 0);
       case CL_IMAGE_ARRAY_SIZE:
         return info.value<size_t>(type == CL_MEM_OBJECT_IMAGE1D_ARRAY   ? size[1]
                                   : type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? size[2]
                                                                         : 0);
-      case CL_IMAGE_BUFFER: return info.value<cl_mem>(self->parent ? self->parent->handle() : nullptr);
+      case CL_IMAGE_BUFFER: return info.value<cl_mem>(self.parent ? self.parent->handle() : nullptr);
       case CL_IMAGE_NUM_MIP_LEVELS:
       case CL_IMAGE_NUM_SAMPLES: return info.value<cl_uint>(0);
       default: throw CallError{CL_INVALID_VALUE};
@@ -268,10 +235,9 @@ cl_int CL_API_CALL clEnqueueReadImage(cl_command_queue command_queue, cl_mem ima
                                       const size_t* origin, const size_t* region, size_t row_pitch,
                                       size_t slice_pitch, void* ptr, cl_uint num_events_in_wait_list,
                                       const cl_event* event_wait_list, cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto part = pixels_of(get_image(*queue, image), origin, region);
-    enqueue_read(*queue, {CL_COMMAND_READ_IMAGE, num_events_in_wait_list, event_wait_list, event},
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto part = pixels_of(get_image(queue, image), origin, region);
+    enqueue_read(queue, {CL_COMMAND_READ_IMAGE, num_events_in_wait_list, event_wait_list, event},
                  blocking_read, part,
                  host_pixels(*part.memory, part.size, ptr, row_pitch, slice_pitch, CL_INVALID_VALUE));
   });
@@ -282,11 +248,10 @@ cl_int CL_API_CALL clEnqueueWriteImage(cl_command_queue command_queue, cl_mem im
                                        size_t input_slice_pitch, const void* ptr,
                                        cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                                        cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto part = pixels_of(get_image(*queue, image), origin, region);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto part = pixels_of(get_image(queue, image), origin, region);
     enqueue_write(
-        *queue, {CL_COMMAND_WRITE_IMAGE, num_events_in_wait_list, event_wait_list, event}, blocking_write,
+        queue, {CL_COMMAND_WRITE_IMAGE, num_events_in_wait_list, event_wait_list, event}, blocking_write,
         part,
         host_pixels(*part.memory, part.size, ptr, input_row_pitch, input_slice_pitch, CL_INVALID_VALUE));
   });
@@ -296,10 +261,9 @@ cl_int CL_API_CALL clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src
                                       const size_t* src_origin, const size_t* dst_origin,
                                       const size_t* region, cl_uint num_events_in_wait_list,
                                       const cl_event* event_wait_list, cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto from = pixels_of(get_image(*queue, src_image), src_origin, region);
-    const auto to = pixels_of(get_image(*queue, dst_image), dst_origin, region);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto from = pixels_of(get_image(queue, src_image), src_origin, region);
+    const auto to = pixels_of(get_image(queue, dst_image), dst_origin, region);
     const auto& source = from.memory->image->format;
     const auto& target = to.memory->image->format;
     require(source.image_channel_order == target.image_channel_order &&
@@ -310,7 +274,7 @@ cl_int CL_API_CALL clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src
       overlaps &= std::max(src_origin[d], dst_origin[d]) - std::min(src_origin[d], dst_origin[d]) < region[d];
     }
     require(!overlaps, CL_MEM_COPY_OVERLAP);
-    enqueue_copy(*queue, {CL_COMMAND_COPY_IMAGE, num_events_in_wait_list, event_wait_list, event}, from, to,
+    enqueue_copy(queue, {CL_COMMAND_COPY_IMAGE, num_events_in_wait_list, event_wait_list, event}, from, to,
                  from.size);
   });
 }
@@ -320,11 +284,10 @@ cl_int CL_API_CALL clEnqueueCopyImageToBuffer(cl_command_queue command_queue, cl
                                               const size_t* region, size_t dst_offset,
                                               cl_uint num_events_in_wait_list,
                                               const cl_event* event_wait_list, cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto from = pixels_of(get_image(*queue, src_image), src_origin, region);
-    enqueue_copy(*queue, {CL_COMMAND_COPY_IMAGE_TO_BUFFER, num_events_in_wait_list, event_wait_list, event},
-                 from, bytes_for(from, get_buffer(*queue, dst_buffer), dst_offset), from.size);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto from = pixels_of(get_image(queue, src_image), src_origin, region);
+    enqueue_copy(queue, {CL_COMMAND_COPY_IMAGE_TO_BUFFER, num_events_in_wait_list, event_wait_list, event},
+                 from, bytes_for(from, get_buffer(queue, dst_buffer), dst_offset), from.size);
   });
 }
 
@@ -332,11 +295,10 @@ cl_int CL_API_CALL clEnqueueCopyBufferToImage(cl_command_queue command_queue, cl
                                               cl_mem dst_image, size_t src_offset, const size_t* dst_origin,
                                               const size_t* region, cl_uint num_events_in_wait_list,
                                               const cl_event* event_wait_list, cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto to = pixels_of(get_image(*queue, dst_image), dst_origin, region);
-    enqueue_copy(*queue, {CL_COMMAND_COPY_BUFFER_TO_IMAGE, num_events_in_wait_list, event_wait_list, event},
-                 bytes_for(to, get_buffer(*queue, src_buffer), src_offset), to, to.size);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto to = pixels_of(get_image(queue, dst_image), dst_origin, region);
+    enqueue_copy(queue, {CL_COMMAND_COPY_BUFFER_TO_IMAGE, num_events_in_wait_list, event_wait_list, event},
+                 bytes_for(to, get_buffer(queue, src_buffer), src_offset), to, to.size);
   });
 }
 
@@ -344,15 +306,14 @@ cl_int CL_API_CALL clEnqueueFillImage(cl_command_queue command_queue, cl_mem ima
                                       const size_t* origin, const size_t* region,
                                       cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                                       cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    const auto part = pixels_of(get_image(*queue, image), origin, region);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    const auto part = pixels_of(get_image(queue, image), origin, region);
     require(fill_color != nullptr, CL_INVALID_VALUE);
     // A depth image's colour is a single float.
     std::array<std::byte, sizeof(cl_float4)> colour{};
     const bool is_depth = part.memory->image->format.image_channel_order == CL_DEPTH;
     std::memcpy(colour.data(), fill_color, is_depth ? sizeof(cl_float) : colour.size());
-    enqueue_fill(*queue, {CL_COMMAND_FILL_IMAGE, num_events_in_wait_list, event_wait_list, event}, part,
+    enqueue_fill(queue, {CL_COMMAND_FILL_IMAGE, num_events_in_wait_list, event_wait_list, event}, part,
                  colour.data(), colour.size());
   });
 }

@@ -173,16 +173,15 @@ cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t ar
 
 cl_int CL_API_CALL clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
                                    void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Kernel>(kernel);
+  return status_for<Kernel>(kernel, [&](Kernel& self) {
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
-      case CL_KERNEL_FUNCTION_NAME: return info.text(self->description().name);
-      case CL_KERNEL_NUM_ARGS: return info.value<cl_uint>(static_cast<cl_uint>(self->arguments.size()));
-      case CL_KERNEL_REFERENCE_COUNT: return info.value<cl_uint>(self->references());
-      case CL_KERNEL_CONTEXT: return info.value<cl_context>(self->program->context->handle());
-      case CL_KERNEL_PROGRAM: return info.value<cl_program>(self->program->handle());
-      case CL_KERNEL_ATTRIBUTES: return info.text(self->description().attributes);
+      case CL_KERNEL_FUNCTION_NAME: return info.text(self.description().name);
+      case CL_KERNEL_NUM_ARGS: return info.value<cl_uint>(static_cast<cl_uint>(self.arguments.size()));
+      case CL_KERNEL_REFERENCE_COUNT: return info.value<cl_uint>(self.references());
+      case CL_KERNEL_CONTEXT: return info.value<cl_context>(self.program->context->handle());
+      case CL_KERNEL_PROGRAM: return info.value<cl_program>(self.program->handle());
+      case CL_KERNEL_ATTRIBUTES: return info.text(self.description().attributes);
       default: throw CallError{CL_INVALID_VALUE};
     }
   });
@@ -191,12 +190,11 @@ cl_int CL_API_CALL clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, 
 cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                             cl_kernel_work_group_info param_name, size_t param_value_size,
                                             void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Kernel>(kernel);
-    const auto& devices = self->program->devices;
+  return status_for<Kernel>(kernel, [&](Kernel& self) {
+    const auto& devices = self.program->devices;
     require(device != nullptr || devices.size() == 1, CL_INVALID_DEVICE);
     const auto& description =
-        self->on(devices[device == nullptr ? 0 : self->program->index_of(device)]).description();
+        self.on(devices[device == nullptr ? 0 : self.program->index_of(device)]).description();
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
       case CL_KERNEL_WORK_GROUP_SIZE: return info.value<size_t>(description.most_group_items);
@@ -208,7 +206,7 @@ cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id devic
       case CL_KERNEL_PRIVATE_MEM_SIZE: return info.value<cl_ulong>(description.private_bytes);
       case CL_KERNEL_LOCAL_MEM_SIZE: {
         cl_ulong bytes = description.local_bytes;
-        for (const auto& argument : self->arguments)
+        for (const auto& argument : self.arguments)
           bytes += argument.kind == Argument::Kind::local ? argument.number : 0;
         return info.value<cl_ulong>(bytes);
       }
@@ -220,10 +218,9 @@ cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id devic
 cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
                                       size_t param_value_size, void* param_value,
                                       size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Kernel>(kernel);
-    require(arg_indx < self->arguments.size(), CL_INVALID_ARG_INDEX);
-    const auto& parameter = self->description().parameters[arg_indx];
+  return status_for<Kernel>(kernel, [&](Kernel& self) {
+    require(arg_indx < self.arguments.size(), CL_INVALID_ARG_INDEX);
+    const auto& parameter = self.description().parameters[arg_indx];
     require(parameter.address_qualifier != 0, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {

@@ -127,31 +127,29 @@ using namespace stint::client;
 cl_int CL_API_CALL clSetMemObjectDestructorCallback(cl_mem memobj,
                                                     void(CL_CALLBACK* pfn_notify)(cl_mem, void*),
                                                     void* user_data) {
-  return status_of([&] {
-    const auto self = get<Memory>(memobj);
+  return status_for<Memory>(memobj, [&](Memory& self) {
     require(pfn_notify != nullptr, CL_INVALID_VALUE);
-    self->destructor_callbacks.add([=] { pfn_notify(memobj, user_data); });
+    self.destructor_callbacks.add([=] { pfn_notify(memobj, user_data); });
   });
 }
 
 cl_int CL_API_CALL clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size,
                                       void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Memory>(memobj);
+  return status_for<Memory>(memobj, [&](Memory& self) {
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
-      case CL_MEM_TYPE: return info.value<cl_mem_object_type>(self->type);
-      case CL_MEM_FLAGS: return info.value<cl_mem_flags>(self->flags == 0 ? CL_MEM_READ_WRITE : self->flags);
-      case CL_MEM_SIZE: return info.value<size_t>(self->bytes);
-      case CL_MEM_HOST_PTR: return info.value<void*>(self->host_pointer);
-      case CL_MEM_MAP_COUNT: return info.value<cl_uint>(self->map_count());
-      case CL_MEM_REFERENCE_COUNT: return info.value<cl_uint>(self->references());
-      case CL_MEM_CONTEXT: return info.value<cl_context>(self->context->handle());
+      case CL_MEM_TYPE: return info.value<cl_mem_object_type>(self.type);
+      case CL_MEM_FLAGS: return info.value<cl_mem_flags>(self.flags == 0 ? CL_MEM_READ_WRITE : self.flags);
+      case CL_MEM_SIZE: return info.value<size_t>(self.bytes);
+      case CL_MEM_HOST_PTR: return info.value<void*>(self.host_pointer);
+      case CL_MEM_MAP_COUNT: return info.value<cl_uint>(self.map_count());
+      case CL_MEM_REFERENCE_COUNT: return info.value<cl_uint>(self.references());
+      case CL_MEM_CONTEXT: return info.value<cl_context>(self.context->handle());
       case CL_MEM_ASSOCIATED_MEMOBJECT:
-        return info.value<cl_mem>(self->parent ? self->parent->handle() : nullptr);
-      case CL_MEM_OFFSET: return info.value<size_t>(self->offset);
+        return info.value<cl_mem>(self.parent ? self.parent->handle() : nullptr);
+      case CL_MEM_OFFSET: return info.value<size_t>(self.offset);
       case CL_MEM_USES_SVM_POINTER: return info.value<cl_bool>(CL_FALSE);
-      case CL_MEM_PROPERTIES: return info.list(self->properties);
+      case CL_MEM_PROPERTIES: return info.list(self.properties);
       default: throw CallError{CL_INVALID_VALUE};
     }
   });
@@ -160,10 +158,9 @@ cl_int CL_API_CALL clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, siz
 cl_int CL_API_CALL clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void* mapped_ptr,
                                            cl_uint num_events_in_wait_list, const cl_event* event_wait_list,
                                            cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
-    enqueue_unmap(*queue, {CL_COMMAND_UNMAP_MEM_OBJECT, num_events_in_wait_list, event_wait_list, event},
-                  get_memory(*queue, memobj), mapped_ptr);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
+    enqueue_unmap(queue, {CL_COMMAND_UNMAP_MEM_OBJECT, num_events_in_wait_list, event_wait_list, event},
+                  get_memory(queue, memobj), mapped_ptr);
   });
 }
 
@@ -172,13 +169,12 @@ cl_int CL_API_CALL clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl
                                               const cl_mem* mem_objects, cl_mem_migration_flags flags,
                                               cl_uint num_events_in_wait_list,
                                               const cl_event* event_wait_list, cl_event* event) {
-  return status_of([&] {
-    const auto queue = get<Queue>(command_queue);
+  return status_for<Queue>(command_queue, [&](Queue& queue) {
     constexpr cl_mem_migration_flags known =
         CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
     require(num_mem_objects > 0 && mem_objects != nullptr && (flags & ~known) == 0, CL_INVALID_VALUE);
-    for (cl_mem handle : std::span(mem_objects, num_mem_objects)) get_memory(*queue, handle);
-    queue->enqueue({CL_COMMAND_MIGRATE_MEM_OBJECTS, num_events_in_wait_list, event_wait_list, event},
-                   [](const Sender&) {});
+    for (cl_mem handle : std::span(mem_objects, num_mem_objects)) get_memory(queue, handle);
+    queue.enqueue({CL_COMMAND_MIGRATE_MEM_OBJECTS, num_events_in_wait_list, event_wait_list, event},
+                  [](const Sender&) {});
   });
 }

@@ -222,12 +222,11 @@ cl_int CL_API_CALL clCompileProgram(cl_program program, cl_uint num_devices, con
                                     const char* options, cl_uint num_input_headers,
                                     const cl_program* input_headers, const char** header_include_names,
                                     BuildCallback pfn_notify, void* user_data) {
-  return status_of([&] {
-    const auto self = get<Program>(program);
+  return status_for<Program>(program, [&](Program& self) {
     require((num_input_headers == 0) == (input_headers == nullptr) &&
                 (num_input_headers == 0) == (header_include_names == nullptr),
             CL_INVALID_VALUE);
-    require(self->source.has_value(), CL_INVALID_OPERATION);
+    require(self.source.has_value(), CL_INVALID_OPERATION);
     std::vector<stint::journal::Header> headers;
     for (cl_uint i = 0; i < num_input_headers; ++i) {
       const auto header = get<Program>(input_headers[i]);
@@ -235,7 +234,7 @@ cl_int CL_API_CALL clCompileProgram(cl_program program, cl_uint num_devices, con
       require(header->source.has_value(), CL_INVALID_OPERATION);
       headers.push_back({header_include_names[i], *header->source});
     }
-    build_on_devices(*self, Recipe::Step::compile, options, headers, num_devices, device_list, pfn_notify,
+    build_on_devices(self, Recipe::Step::compile, options, headers, num_devices, device_list, pfn_notify,
                      user_data);
   });
 }
@@ -284,29 +283,28 @@ cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_devices, co
 
 cl_int CL_API_CALL clGetProgramInfo(cl_program program, cl_program_info param_name, size_t param_value_size,
                                     void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Program>(program);
+  return status_for<Program>(program, [&](Program& self) {
     const Info info{param_value_size, param_value, param_value_size_ret};
-    const Lock lock(self->mutex);
-    auto& targets = self->on_devices;
+    const Lock lock(self.mutex);
+    auto& targets = self.on_devices;
     switch (param_name) {
-      case CL_PROGRAM_REFERENCE_COUNT: return info.value<cl_uint>(self->references());
-      case CL_PROGRAM_CONTEXT: return info.value<cl_context>(self->context->handle());
+      case CL_PROGRAM_REFERENCE_COUNT: return info.value<cl_uint>(self.references());
+      case CL_PROGRAM_CONTEXT: return info.value<cl_context>(self.context->handle());
       case CL_PROGRAM_NUM_DEVICES: return info.value<cl_uint>(static_cast<cl_uint>(targets.size()));
       case CL_PROGRAM_DEVICES:
         return info.list(each_of<cl_device_id>(
-            targets, [&](auto& target) { return self->context->devices[target.device]->handle(); }));
-      case CL_PROGRAM_SOURCE: return info.text(self->source.value_or(""));
+            targets, [&](auto& target) { return self.context->devices[target.device]->handle(); }));
+      case CL_PROGRAM_SOURCE: return info.text(self.source.value_or(""));
       case CL_PROGRAM_IL: return info.bytes(nullptr, 0);
       case CL_PROGRAM_BINARY_SIZES:
         return info.list(
-            each_of<size_t>(targets, [&](auto& target) { return binary_of(*self, target).size(); }));
-      case CL_PROGRAM_BINARIES: return give_binaries(*self, info);
-      case CL_PROGRAM_NUM_KERNELS: return info.value<size_t>(self->kernels().size());
+            each_of<size_t>(targets, [&](auto& target) { return binary_of(self, target).size(); }));
+      case CL_PROGRAM_BINARIES: return give_binaries(self, info);
+      case CL_PROGRAM_NUM_KERNELS: return info.value<size_t>(self.kernels().size());
       case CL_PROGRAM_KERNEL_NAMES:
         return info.text(fmt::format(
             "{}",
-            fmt::join(each_of<std::string>(self->kernels(), &stint::journal::KernelDescription::name), ";")));
+            fmt::join(each_of<std::string>(self.kernels(), &stint::journal::KernelDescription::name), ";")));
       case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
       case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return info.value<cl_bool>(CL_FALSE);
       default: throw CallError{CL_INVALID_VALUE};
@@ -317,11 +315,10 @@ cl_int CL_API_CALL clGetProgramInfo(cl_program program, cl_program_info param_na
 cl_int CL_API_CALL clGetProgramBuildInfo(cl_program program, cl_device_id device,
                                          cl_program_build_info param_name, size_t param_value_size,
                                          void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Program>(program);
+  return status_for<Program>(program, [&](Program& self) {
     const Info info{param_value_size, param_value, param_value_size_ret};
-    const Lock lock(self->mutex);
-    const auto& target = self->on_devices[self->index_of(device)];
+    const Lock lock(self.mutex);
+    const auto& target = self.on_devices[self.index_of(device)];
     switch (param_name) {
       case CL_PROGRAM_BUILD_STATUS: return info.value<cl_build_status>(target.status);
       case CL_PROGRAM_BUILD_OPTIONS: return info.text(target.options);

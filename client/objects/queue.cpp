@@ -180,15 +180,14 @@ cl_command_queue CL_API_CALL clCreateCommandQueue(cl_context context, cl_device_
 cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name,
                                          size_t param_value_size, void* param_value,
                                          size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Queue>(command_queue);
+  return status_for<Queue>(command_queue, [&](Queue& self) {
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
-      case CL_QUEUE_CONTEXT: return info.value<cl_context>(self->context->handle());
-      case CL_QUEUE_DEVICE: return info.value<cl_device_id>(self->device.handle());
-      case CL_QUEUE_REFERENCE_COUNT: return info.value<cl_uint>(self->references());
-      case CL_QUEUE_PROPERTIES: return info.value<cl_command_queue_properties>(self->flags);
-      case CL_QUEUE_PROPERTIES_ARRAY: return info.list(self->properties);
+      case CL_QUEUE_CONTEXT: return info.value<cl_context>(self.context->handle());
+      case CL_QUEUE_DEVICE: return info.value<cl_device_id>(self.device.handle());
+      case CL_QUEUE_REFERENCE_COUNT: return info.value<cl_uint>(self.references());
+      case CL_QUEUE_PROPERTIES: return info.value<cl_command_queue_properties>(self.flags);
+      case CL_QUEUE_PROPERTIES_ARRAY: return info.list(self.properties);
       case CL_QUEUE_DEVICE_DEFAULT: return info.value<cl_command_queue>(nullptr);
       case CL_QUEUE_SIZE: throw CallError{CL_INVALID_COMMAND_QUEUE};
       default: throw CallError{CL_INVALID_VALUE};

@@ -52,17 +52,16 @@ cl_sampler CL_API_CALL clCreateSampler(cl_context context, cl_bool normalized_co
 
 cl_int CL_API_CALL clGetSamplerInfo(cl_sampler sampler, cl_sampler_info param_name, size_t param_value_size,
                                     void* param_value, size_t* param_value_size_ret) {
-  return status_of([&] {
-    const auto self = get<Sampler>(sampler);
+  return status_for<Sampler>(sampler, [&](Sampler& self) {
     const Info info{param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
-      case CL_SAMPLER_REFERENCE_COUNT: return info.value<cl_uint>(self->references());
-      case CL_SAMPLER_CONTEXT: return info.value<cl_context>(self->context->handle());
+      case CL_SAMPLER_REFERENCE_COUNT: return info.value<cl_uint>(self.references());
+      case CL_SAMPLER_CONTEXT: return info.value<cl_context>(self.context->handle());
       case CL_SAMPLER_NORMALIZED_COORDS:
-        return info.value<cl_bool>(self->settings.normalized ? CL_TRUE : CL_FALSE);
-      case CL_SAMPLER_ADDRESSING_MODE: return info.value<cl_addressing_mode>(self->settings.addressing);
-      case CL_SAMPLER_FILTER_MODE: return info.value<cl_filter_mode>(self->settings.filter);
-      case CL_SAMPLER_PROPERTIES: return info.list(self->properties);
+        return info.value<cl_bool>(self.settings.normalized ? CL_TRUE : CL_FALSE);
+      case CL_SAMPLER_ADDRESSING_MODE: return info.value<cl_addressing_mode>(self.settings.addressing);
+      case CL_SAMPLER_FILTER_MODE: return info.value<cl_filter_mode>(self.settings.filter);
+      case CL_SAMPLER_PROPERTIES: return info.list(self.properties);
       default: throw CallError{CL_INVALID_VALUE};
     }
   });

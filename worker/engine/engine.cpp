@@ -1,7 +1,5 @@
 #include "worker/engine/engine.hpp"
 
-#include "worker/memory/device_copy.hpp"
-
 namespace stint {
 
 Engine::Engine(const EngineContext& context, order::Start start, std::vector<std::string> read_only_faults)
@@ -21,7 +19,8 @@ void Engine::run(WorkSource& source) {
     std::optional<SlotReader> slot;
     if (!start_.slot.empty()) slot.emplace(to_path(start_.slot), start_.from);
     source.restore(slot ? &*slot : nullptr);
-    wait_for_device(queue_, context_.session.up, "preparing the buffers");
+    const auto wait = [done = queue_.queues.mark()] { sleep_until_complete(done); };
+    queue_.wait_for(context_.session.up.tasks.add(wait), "preparing the buffers");
   }
   timer_.emplace(source.boundary());
 

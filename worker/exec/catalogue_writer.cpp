@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shared/base/units.hpp"
+#include "worker/opencl/device.hpp"
 
 namespace stint::exec {
 namespace {
@@ -36,23 +37,6 @@ std::vector<journal::QueryAnswer> ask_all(Handle handle, Query ask, std::span<co
   return answers;
 }
 
-std::vector<cl_platform_id> real_platforms() {
-  cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl_platform_id> platforms(count);
-  check_call(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
-  return platforms;
-}
-
-// A driver left over from other hardware has none, and keeps its place among the platforms.
-std::vector<cl_device_id> real_devices(cl_platform_id platform) {
-  cl_uint count = 0;
-  if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl_device_id> devices(count);
-  check_call(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "clGetDeviceIDs");
-  return devices;
-}
-
 std::string name_among(const std::vector<journal::QueryAnswer>& answers) {
   const auto found = std::ranges::find(answers, cl_uint{CL_DEVICE_NAME}, &journal::QueryAnswer::query);
   return found == answers.end() ? "" : found->bytes.substr(0, found->bytes.find('\0'));
@@ -60,7 +44,7 @@ std::string name_among(const std::vector<journal::QueryAnswer>& answers) {
 
 }  // namespace
 
-journal::Catalogue read_catalogue() {
+void write_catalogue(const std::string& meeting_place) {
   journal::Catalogue catalogue;
   for (cl_platform_id platform : real_platforms()) {
     auto& entry = catalogue.platforms.emplace_back();
@@ -68,7 +52,7 @@ journal::Catalogue read_catalogue() {
     for (cl_device_id device : real_devices(platform))
       entry.devices.push_back({ask_all(device, clGetDeviceInfo, device_queries)});
   }
-  return catalogue;
+  journal::MeetingPlace(to_path(meeting_place)).write_catalogue(catalogue);
 }
 
 std::vector<cl::Device> requested_devices(const journal::Catalogue& catalogue,

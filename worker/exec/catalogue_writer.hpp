@@ -5,8 +5,8 @@
 
 namespace stint::exec {
 
-// Asks the real drivers every query, and makes no context.
-journal::Catalogue read_catalogue();
+// Carries out an order::WriteCatalogue. It asks the real drivers every query, and makes no context.
+void write_catalogue(const std::string& meeting_place);
 
 // The real devices that a request names, in its order. A no-device error where the catalogue, which the
 // program has seen, now names another device in one of those places.

@@ -15,15 +15,9 @@ constexpr std::uint64_t small_reads_bytes = 8 * largest_small_read;
 std::uint64_t receipt_for(cl_int status) { return static_cast<std::uint32_t>(status); }
 
 std::string image_formats(const cl::Context& context, const journal::ListImageFormats& command) {
-  cl_uint count = 0;
   // A driver for OpenCL 1.2 rejects the newer flags, and has no formats for them.
-  const cl_int status =
-      clGetSupportedImageFormats(context(), command.flags, command.image_type, 0, nullptr, &count);
-  if (status != CL_SUCCESS || count == 0) return {};
-  std::vector<cl_image_format> formats(count);
-  check_call(clGetSupportedImageFormats(context(), command.flags, command.image_type, count, formats.data(),
-                                        nullptr),
-             "clGetSupportedImageFormats");
+  const auto formats = list_from<cl_image_format>(clGetSupportedImageFormats, "clGetSupportedImageFormats",
+                                                  context(), command.flags, command.image_type);
   return std::string(journal::view_text(std::as_bytes(std::span(formats))));
 }
 

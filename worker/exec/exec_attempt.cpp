@@ -4,7 +4,6 @@
 
 #include "shared/format/encoding.hpp"
 #include "shared/journal/meeting_place.hpp"
-#include "worker/exec/catalogue_writer.hpp"
 #include "worker/exec/saved_memory.hpp"
 
 namespace stint::exec {
@@ -40,10 +39,6 @@ std::uint64_t bytes_moved_by(const journal::Command& command, ObjectTable& objec
 }
 
 }  // namespace
-
-void write_catalogue(const std::string& meeting_place) {
-  journal::MeetingPlace(to_path(meeting_place)).write_catalogue(read_catalogue());
-}
 
 ExecAttempt::ExecAttempt(const EngineContext& context, order::Start start)
     : context_(context),

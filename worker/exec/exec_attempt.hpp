@@ -6,6 +6,7 @@
 
 #include "shared/journal/exec_cursor.hpp"
 #include "worker/engine/worker.hpp"
+#include "worker/exec/catalogue_writer.hpp"
 #include "worker/exec/command_runner.hpp"
 #include "worker/exec/launch_planner.hpp"
 
@@ -77,8 +78,5 @@ class ExecAttempt final : public Attempt, private WorkSource {
   Clock::time_point announced_idle_;
   std::set<std::string> notices_;
 };
-
-// Carries out an order::WriteCatalogue.
-void write_catalogue(const std::string& meeting_place);
 
 }  // namespace stint::exec

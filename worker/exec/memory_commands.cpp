@@ -1,7 +1,5 @@
 #include "worker/exec/memory_commands.hpp"
 
-#include "worker/memory/image.hpp"
-
 namespace stint::exec {
 namespace {
 
@@ -26,44 +24,26 @@ cl::Event enqueue_write(const cl::CommandQueue& queue, const ObjectTable::Memory
                         const journal::Place& place, const Triple& size, const std::byte* data) {
   const auto origin = to_sizes(place.origin);
   const auto region = to_sizes(size);
-  cl::Event event;
-  if (to.is_image) {
-    check_call(clEnqueueWriteImage(queue(), to.handle(), CL_FALSE, origin.data(), region.data(), 0, 0, data,
-                                   0, nullptr, &event()),
-               "clEnqueueWriteImage");
-  } else if (is_run(place, size)) {
-    check_call(clEnqueueWriteBuffer(queue(), to.handle(), CL_FALSE, origin[0], region[0], data, 0, nullptr,
-                                    &event()),
-               "clEnqueueWriteBuffer");
-  } else {
-    check_call(clEnqueueWriteBufferRect(queue(), to.handle(), CL_FALSE, origin.data(), to_sizes({}).data(),
-                                        region.data(), place.row_pitch, place.slice_pitch, 0, 0, data, 0,
-                                        nullptr, &event()),
-               "clEnqueueWriteBufferRect");
-  }
-  return event;
+  if (to.is_image)
+    return STINT_ENQUEUE(clEnqueueWriteImage, queue, to.handle(), CL_FALSE, origin.data(), region.data(), 0,
+                         0, data);
+  if (is_run(place, size))
+    return STINT_ENQUEUE(clEnqueueWriteBuffer, queue, to.handle(), CL_FALSE, origin[0], region[0], data);
+  return STINT_ENQUEUE(clEnqueueWriteBufferRect, queue, to.handle(), CL_FALSE, origin.data(),
+                       to_sizes({}).data(), region.data(), place.row_pitch, place.slice_pitch, 0, 0, data);
 }
 
 cl::Event enqueue_read(const cl::CommandQueue& queue, const ObjectTable::Memory& from,
                        const journal::Place& place, const Triple& size, std::byte* data) {
   const auto origin = to_sizes(place.origin);
   const auto region = to_sizes(size);
-  cl::Event event;
-  if (from.is_image) {
-    check_call(clEnqueueReadImage(queue(), from.handle(), CL_FALSE, origin.data(), region.data(), 0, 0, data,
-                                  0, nullptr, &event()),
-               "clEnqueueReadImage");
-  } else if (is_run(place, size)) {
-    check_call(clEnqueueReadBuffer(queue(), from.handle(), CL_FALSE, origin[0], region[0], data, 0, nullptr,
-                                   &event()),
-               "clEnqueueReadBuffer");
-  } else {
-    check_call(clEnqueueReadBufferRect(queue(), from.handle(), CL_FALSE, origin.data(), to_sizes({}).data(),
-                                       region.data(), place.row_pitch, place.slice_pitch, 0, 0, data, 0,
-                                       nullptr, &event()),
-               "clEnqueueReadBufferRect");
-  }
-  return event;
+  if (from.is_image)
+    return STINT_ENQUEUE(clEnqueueReadImage, queue, from.handle(), CL_FALSE, origin.data(), region.data(), 0,
+                         0, data);
+  if (is_run(place, size))
+    return STINT_ENQUEUE(clEnqueueReadBuffer, queue, from.handle(), CL_FALSE, origin[0], region[0], data);
+  return STINT_ENQUEUE(clEnqueueReadBufferRect, queue, from.handle(), CL_FALSE, origin.data(),
+                       to_sizes({}).data(), region.data(), place.row_pitch, place.slice_pitch, 0, 0, data);
 }
 
 cl::Event enqueue_copy(const cl::CommandQueue& queue, const ObjectTable::Memory& from,
@@ -71,26 +51,21 @@ cl::Event enqueue_copy(const cl::CommandQueue& queue, const ObjectTable::Memory&
   const auto source = to_sizes(command.from.origin);
   const auto target = to_sizes(command.to.origin);
   const auto region = to_sizes(command.size);
-  cl::Event event;
-  if (from.is_image && to.is_image) {
-    check_call(clEnqueueCopyImage(queue(), from.handle(), to.handle(), source.data(), target.data(),
-                                  region.data(), 0, nullptr, &event()),
-               "clEnqueueCopyImage");
-  } else if (from.is_image) {
-    event = copy_from_image(queue, from.handle, source, region, to.handle, target[0]);
-  } else if (to.is_image) {
-    event = copy_to_image(queue, to.handle, target, region, from.handle, source[0]);
-  } else if (is_run(command.from, command.size)) {
-    check_call(clEnqueueCopyBuffer(queue(), from.handle(), to.handle(), source[0], target[0], region[0], 0,
-                                   nullptr, &event()),
-               "clEnqueueCopyBuffer");
-  } else {
-    check_call(clEnqueueCopyBufferRect(queue(), from.handle(), to.handle(), source.data(), target.data(),
-                                       region.data(), command.from.row_pitch, command.from.slice_pitch,
-                                       command.to.row_pitch, command.to.slice_pitch, 0, nullptr, &event()),
-               "clEnqueueCopyBufferRect");
-  }
-  return event;
+  if (from.is_image && to.is_image)
+    return STINT_ENQUEUE(clEnqueueCopyImage, queue, from.handle(), to.handle(), source.data(), target.data(),
+                         region.data());
+  if (from.is_image)
+    return STINT_ENQUEUE(clEnqueueCopyImageToBuffer, queue, from.handle(), to.handle(), source.data(),
+                         region.data(), target[0]);
+  if (to.is_image)
+    return STINT_ENQUEUE(clEnqueueCopyBufferToImage, queue, from.handle(), to.handle(), source[0],
+                         target.data(), region.data());
+  if (is_run(command.from, command.size))
+    return STINT_ENQUEUE(clEnqueueCopyBuffer, queue, from.handle(), to.handle(), source[0], target[0],
+                         region[0]);
+  return STINT_ENQUEUE(clEnqueueCopyBufferRect, queue, from.handle(), to.handle(), source.data(),
+                       target.data(), region.data(), command.from.row_pitch, command.from.slice_pitch,
+                       command.to.row_pitch, command.to.slice_pitch);
 }
 
 cl::Event enqueue_fill(const cl::CommandQueue& queue, const ObjectTable::Memory& to,
@@ -98,18 +73,11 @@ cl::Event enqueue_fill(const cl::CommandQueue& queue, const ObjectTable::Memory&
   const auto origin = to_sizes(command.to.origin);
   const auto region = to_sizes(command.size);
   const auto& pattern = command.pattern;
-  cl::Event event;
-  if (to.is_image) {
-    if (pattern.size() != sizeof(cl_float4)) journal::reject("a colour has a wrong size");
-    check_call(clEnqueueFillImage(queue(), to.handle(), pattern.data(), origin.data(), region.data(), 0,
-                                  nullptr, &event()),
-               "clEnqueueFillImage");
-  } else {
-    check_call(clEnqueueFillBuffer(queue(), to.handle(), pattern.data(), pattern.size(), origin[0], region[0],
-                                   0, nullptr, &event()),
-               "clEnqueueFillBuffer");
-  }
-  return event;
+  if (!to.is_image)
+    return STINT_ENQUEUE(clEnqueueFillBuffer, queue, to.handle(), pattern.data(), pattern.size(), origin[0],
+                         region[0]);
+  if (pattern.size() != sizeof(cl_float4)) journal::reject("a colour has a wrong size");
+  return STINT_ENQUEUE(clEnqueueFillImage, queue, to.handle(), pattern.data(), origin.data(), region.data());
 }
 
 Triple whole_size(const StorageDescription& storage) {

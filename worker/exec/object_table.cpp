@@ -21,19 +21,7 @@ cl_mem_flags kernel_access_in(std::uint64_t flags) {
   return flags & (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY);
 }
 
-constexpr cl_uint4 zero_pattern{};
-
-// This goes in pieces for the reasons that fill_on_device() has.
-void zero(const cl::CommandQueue& queue, const cl::Buffer& buffer, std::uint64_t bytes) {
-  const std::size_t first = std::min(bytes, bulk_piece_bytes);
-  check_call(clEnqueueFillBuffer(queue(), buffer(), &zero_pattern, std::gcd(first, sizeof zero_pattern), 0,
-                                 first, 0, nullptr, nullptr),
-             "clEnqueueFillBuffer");
-  for (std::uint64_t begin = first; begin < bytes; begin += first) {
-    queue.flush();
-    queue.enqueueCopyBuffer(buffer, buffer, 0, begin, std::min<std::uint64_t>(first, bytes - begin));
-  }
-}
+alignas(cl_uint4) constexpr std::array<std::byte, sizeof(cl_uint4)> zero_pattern{};
 
 }  // namespace
 
@@ -56,7 +44,9 @@ void ObjectTable::create(const journal::CreateBuffer& command, const cl::Command
   require_new(command.memory);
   const cl::Buffer buffer(context_, kernel_access_in(command.flags), command.bytes);
   // Drivers allocate at the first use, so even a buffer that is about to be filled is touched.
-  zero(queue, buffer, command.upload_follows ? 1 : command.bytes);
+  const std::uint64_t zeroed = command.upload_follows ? 1 : command.bytes;
+  const auto width = std::gcd(std::min(zeroed, bulk_piece_bytes), zero_pattern.size());
+  fill_in_pieces(queue, buffer, zeroed, std::span(zero_pattern).first(width));
   memory_[command.memory] = {.handle = buffer,
                              .is_read_only = command.flags == CL_MEM_READ_ONLY,
                              .storage = std::make_shared<StorageDescription>(

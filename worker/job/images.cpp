@@ -101,8 +101,15 @@ void Images::copy(std::size_t buffer, bool to_image) {
     origin.at(axis) = begin / planned.row_bytes();
     size.at(axis) = end / planned.row_bytes() - origin.at(axis);
     if (size.at(axis) == 0) return;
-    (to_image ? copy_to_image : copy_from_image)(queue_.queues.queue(), image.handle, origin, size,
-                                                 memory_[buffer], origin.at(axis) * planned.row_bytes());
+    const auto& queue = queue_.queues.queue();
+    const auto offset = origin.at(axis) * planned.row_bytes();
+    if (to_image) {
+      STINT_ENQUEUE(clEnqueueCopyBufferToImage, queue, memory_[buffer](), image.handle(), offset,
+                    origin.data(), size.data());
+    } else {
+      STINT_ENQUEUE(clEnqueueCopyImageToBuffer, queue, image.handle(), memory_[buffer](), origin.data(),
+                    size.data(), offset);
+    }
   });
   image.newest = Newest::both;
 }

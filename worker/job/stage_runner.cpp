@@ -101,11 +101,10 @@ void StageRunner::set_arguments(const Stage& stage, Kernel& kernel, std::vector<
 }
 
 void StageRunner::check_local_memory(const Stage& stage, const Kernel& kernel) const {
-  const auto& device = device_;
-  const auto needed = kernel.handle.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle);
-  if (needed > device.info.local_memory_bytes) {
+  const auto needed = kernel.handle.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.handle);
+  if (needed > device_.info.local_memory_bytes) {
     refuse("{}: kernel '{}' needs {} of local memory, and {} has {}.\nAsk for less.", stage.origin,
-           stage.kernel, size_text(needed), device.info.name, size_text(device.info.local_memory_bytes));
+           stage.kernel, size_text(needed), device_.info.name, size_text(device_.info.local_memory_bytes));
   }
 }
 

@@ -100,16 +100,10 @@ void TilePipeline::reorder(std::size_t buffer, std::uint64_t rows, const cl::Buf
   const cl_ulong size = traits(plan_.buffers[buffer].type).bytes;
   const auto group = std::min<std::uint64_t>(256, transpose_.most_group_items);
   in_bulk_pieces(queue_, end - begin, [&](std::uint64_t from, std::uint64_t to) {
-    auto& kernel = transpose_.handle;
-    kernel.setArg(0, tile);
-    kernel.setArg(1, ordered);
-    kernel.setArg(2, cl_ulong{rows});
-    kernel.setArg(3, cl_ulong{plan_.buffers[buffer].cols()});
-    kernel.setArg(4, cl_ulong{begin / size});
-    kernel.setArg(5, cl_ulong{(begin + from) / size});
-    kernel.setArg(6, cl_ulong{(begin + to) / size});
-    kernel.setArg(7, static_cast<cl_uint>(size));
-    kernel.setArg(8, inward ? 1U : 0U);
+    set_all_arguments(transpose_.handle, tile, ordered, cl_ulong{rows},
+                      cl_ulong{plan_.buffers[buffer].cols()}, cl_ulong{begin / size},
+                      cl_ulong{(begin + from) / size}, cl_ulong{(begin + to) / size},
+                      static_cast<cl_uint>(size), inward ? 1U : 0U);
     queue_.enqueue(transpose_, 1, {.size = {round_up((to - from) / size, group), 1, 1}}, {group, 1, 1});
   });
 }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
-#include "worker/memory/transfer.hpp"
 #include "worker/queue/slice_queue.hpp"
 
 // These functions copy and fill on the device, in order with the slices. A watchdog limits copies and fills
@@ -29,15 +29,24 @@ inline void copy_on_device(SliceQueue& queue, const cl::Buffer& from, const cl::
   });
 }
 
+// NVIDIA's fill faults far into a large buffer, so the first piece is copied to the others.
+inline void fill_in_pieces(const cl::CommandQueue& queue, const cl::Buffer& to, std::uint64_t bytes,
+                           std::span<const std::byte> element) {
+  const auto first = std::min(bytes, bulk_piece_bytes);
+  if (first == 0) return;
+  check_call(
+      clEnqueueFillBuffer(queue(), to(), element.data(), element.size(), 0, first, 0, nullptr, nullptr),
+      "clEnqueueFillBuffer");
+  for (std::uint64_t begin = first; begin < bytes; begin += first) {
+    queue.flush();
+    queue.enqueueCopyBuffer(to, to, 0, begin, std::min(first, bytes - begin));
+  }
+}
+
 inline void fill_on_device(SliceQueue& queue, const cl::Buffer& to, std::uint64_t bytes,
                            std::span<const std::byte> element) {
-  in_bulk_pieces(queue, bytes, [&](std::uint64_t begin, std::uint64_t end) {
-    // NVIDIA's fill faults far into a large buffer, so the first piece is copied to the others.
-    if (begin > 0) return void(queue.queues.queue().enqueueCopyBuffer(to, to, 0, begin, end - begin));
-    const cl_int status = clEnqueueFillBuffer(queue.queues.queue()(), to(), element.data(), element.size(), 0,
-                                              end, 0, nullptr, nullptr);
-    if (status != CL_SUCCESS) throw failure_of("clEnqueueFillBuffer", status);
-  });
+  queue.allow_for_bytes(bytes);
+  fill_in_pieces(queue.queues.ordered(), to, bytes, element);
 }
 
 // Drivers allocate at first use. Touching a buffer at once makes a lack of memory show before any slice.
@@ -45,11 +54,6 @@ inline cl::Buffer touched_buffer(const Device& device, SliceQueue& queue, std::u
   auto buffer = device.new_buffer(bytes);
   fill_on_device(queue, buffer, 1, std::array{std::byte{}});
   return buffer;
-}
-
-// Waits for everything enqueued so far.
-inline void wait_for_device(SliceQueue& queue, Transfer& waiter, const std::string& doing) {
-  queue.wait_for(waiter.tasks.add([done = queue.queues.mark()] { sleep_until_complete(done); }), doing);
 }
 
 }  // namespace stint

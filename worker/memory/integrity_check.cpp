@@ -24,7 +24,7 @@ constexpr const char* work_not_done = "the driver reported success for work that
 
 IntegrityCheck::IntegrityCheck(const Device& device, const Module& module, SliceQueue& queue, Transfer& down,
                                std::vector<std::string> read_only_faults)
-    : device_(device.info),
+    : device_(device),
       queue_(queue),
       down_(down),
       read_only_faults_(std::move(read_only_faults)),
@@ -35,8 +35,7 @@ IntegrityCheck::IntegrityCheck(const Device& device, const Module& module, Slice
       note_(module.kernel("stint_note").handle),
       seal_(module.kernel("stint_note").handle),
       fetch_(module.kernel("stint_note").handle),
-      digest_(module.kernel("stint_digest")),
-      context_(device.context) {
+      digest_(module.kernel("stint_digest")) {
   std::vector<cl_uint> start(cell_count_);
   for (std::size_t number = 0; number < CommandQueues::most; ++number)
     start[number] = chains_.at(number) = static_cast<cl_uint>(random_());
@@ -71,20 +70,14 @@ cl::Event IntegrityCheck::tick() {
 }
 
 void IntegrityCheck::add_digest(const Watched& buffer, const cl::Buffer& cells, std::size_t at) {
-  const DeviceInfo& device = device_;
+  const DeviceInfo& device = device_.info;
   const std::uint64_t group = device.is_cpu() ? 1 : std::min<std::uint64_t>(128, digest_.most_group_items);
   const auto items = device.compute_units * group * (device.is_cpu() ? 4 : 3);
   in_bulk_pieces(queue_, buffer.bytes, [&](cl_ulong begin, cl_ulong end) {
     const auto turns = static_cast<cl_uint>(divide_up((end - begin) / 8, items));
-    auto& kernel = digest_.handle;
-    kernel.setArg(0, buffer.memory);
-    kernel.setArg(1, begin);
-    kernel.setArg(2, end);
-    kernel.setArg(3, device.is_cpu() ? turns : 1U);
-    kernel.setArg(4, device.is_cpu() ? 1U : static_cast<cl_uint>(items));
-    kernel.setArg(5, turns);
-    kernel.setArg(6, cells);
-    kernel.setArg(7, static_cast<cl_uint>(at));
+    set_all_arguments(digest_.handle, buffer.memory, begin, end, device.is_cpu() ? turns : 1U,
+                      device.is_cpu() ? 1U : static_cast<cl_uint>(items), turns, cells,
+                      static_cast<cl_uint>(at));
     queue_.enqueue(digest_, 1, {.size = {items, 1, 1}}, {group, 1, 1});
   });
 }
@@ -97,7 +90,7 @@ void IntegrityCheck::digest(std::size_t buffer, Note then) {
 std::uint64_t IntegrityCheck::digest_of(const cl::Buffer& memory, std::uint64_t bytes) {
   // The task owns what it uses, since a wait for it may end in a failure.
   const auto sum = std::make_shared<std::uint64_t>();
-  const cl::Buffer cells(context_, CL_MEM_COPY_HOST_PTR, sizeof *sum, sum.get());
+  const cl::Buffer cells(device_.context, CL_MEM_COPY_HOST_PTR, sizeof *sum, sum.get());
   add_digest({memory, bytes}, cells, 0);
   const auto read = down_.tasks.add([this, sum, cells, done = queue_.queues.mark()] {
     sleep_until_complete(done);
@@ -142,7 +135,7 @@ std::optional<IntegrityCheck::Words> IntegrityCheck::words_of(const cl::Memory& 
 IntegrityCheck::Proof IntegrityCheck::ask_for_proof(const std::optional<Words>& fetch) {
   constexpr std::size_t places = 4 * CommandQueues::most;
   const auto& ordered = queue_.queues.ordered();
-  if (!proofs_) proofs_.emplace(context_, ordered, places * 4 * proof_cells);
+  if (!proofs_) proofs_.emplace(device_.context, ordered, places * 4 * proof_cells);
   const Words words = fetch.value_or(Words{cells_()});
   // The new link makes the answer differ from every earlier one that a dead device could leave in this place.
   advance_own_chain();

@@ -76,7 +76,7 @@ class IntegrityCheck {
   void digest(std::size_t buffer, Note then);
   void advance_own_chain();
 
-  const DeviceInfo& device_;
+  const Device& device_;
   SliceQueue& queue_;
   Transfer& down_;
   const std::vector<std::string> read_only_faults_;
@@ -91,7 +91,6 @@ class IntegrityCheck {
   cl::Kernel seal_;
   cl::Kernel fetch_;
   Kernel digest_;
-  cl::Context context_;
   std::optional<PinnedMemory> proofs_;
   std::size_t proofs_asked_ = 0;
 };

@@ -29,20 +29,22 @@ std::string device_address(const cl::Device& device) {
 
 }  // namespace
 
+std::vector<cl_platform_id> real_platforms() {
+  return list_from<cl_platform_id>(clGetPlatformIDs, "clGetPlatformIDs");
+}
+
+std::vector<cl_device_id> real_devices(cl_platform_id platform) {
+  return list_from<cl_device_id>(clGetDeviceIDs, "clGetDeviceIDs", platform, CL_DEVICE_TYPE_ALL);
+}
+
 std::vector<cl::Device> list_devices() {
-  cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
   std::vector<cl::Device> all;
-  for (const auto& platform : platforms) {
-    std::vector<cl::Device> devices;
+  for (cl_platform_id platform : real_platforms()) {
     try {
-      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+      for (cl_device_id device : real_devices(platform)) all.emplace_back(device, true);
     } catch (const cl::Error&) {
-      continue;  // A driver left over from other hardware must not hide the rest.
+      continue;  // A broken driver must not hide the rest.
     }
-    all.insert(all.end(), devices.begin(), devices.end());
   }
   return all;
 }

@@ -8,6 +8,9 @@
 
 namespace stint {
 
+std::vector<cl_platform_id> real_platforms();
+// A driver left over from other hardware has none, and keeps its place among the platforms.
+std::vector<cl_device_id> real_devices(cl_platform_id platform);
 // Returns every device of every platform, in the loader's order. The list is empty if there is no driver.
 std::vector<cl::Device> list_devices();
 DeviceInfo describe_device(const cl::Device& device);

@@ -3,6 +3,7 @@
 #include <CL/opencl.hpp>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "shared/protocol/messages.hpp"
 
@@ -26,6 +27,29 @@ DeviceFailure failure_of(const std::string& call, cl_int code);
 // For OpenCL's C functions: fails as its C++ bindings do.
 inline void check_call(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw cl::Error(status, call);
+}
+
+// Calls one of OpenCL's clEnqueue functions with no wait list, and returns the command's event.
+#define STINT_ENQUEUE(function, queue, ...) enqueue_with(function, #function, queue, __VA_ARGS__)
+cl::Event enqueue_with(auto function, const char* name, const cl::CommandQueue& queue, auto... arguments) {
+  cl::Event event;
+  check_call(function(queue(), arguments..., 0, nullptr, &event()), name);
+  return event;
+}
+
+// Calls a function that first gives a count and then fills an array. The list is empty if it gives no count.
+template <typename T>
+std::vector<T> list_from(auto function, const char* name, auto... arguments) {
+  cl_uint count = 0;
+  if (function(arguments..., 0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<T> values(count);
+  check_call(function(arguments..., count, values.data(), nullptr), name);
+  return values;
+}
+
+void set_all_arguments(cl::Kernel& kernel, const auto&... values) {
+  cl_uint index = 0;
+  (kernel.setArg(index++, values), ...);
 }
 
 inline std::array<std::size_t, 3> to_sizes(const std::array<std::uint64_t, 3>& values) {

@@ -26,8 +26,7 @@ SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning,
       meter_(pacer, phases.counters) {}
 
 void SliceQueue::open(const SliceOutline& slice) {
-  open_.extent = slice.extent;
-  open_.forecast = slice.forecast;
+  amend(slice);
   is_open_ = true;
   // After a failure the supervisor must know exactly what was running, should it happen again.
   if (slice.careful || (tuning_.after_failure && since(started_) < 5s)) heartbeat.insist();
