@@ -7,7 +7,7 @@
 namespace stint::client {
 
 Connection::Connection(journal::ContextRequest request) : request_(std::move(request)) {
-  request_.process = host_process_id();
+  request_.process = own_process_id();
   if (journal::ResumeTable::exists_in(meeting_folder())) {
     transport_ = &replaying_.emplace(supervisor_, request_.identity);
     return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 
@@ -87,12 +88,16 @@ typename T::Handle hand_out(const std::shared_ptr<T>& object) {
   return object->handle();
 }
 
+template <typename T, typename Range, typename Projection>
+std::vector<T> each_of(Range& range, const Projection& projection) {
+  std::vector<T> values(range.size());
+  std::ranges::transform(range, values.begin(), projection);
+  return values;
+}
+
 template <typename T>
-std::vector<typename T::Handle> handles_of(const std::vector<std::shared_ptr<T>>& objects) {
-  std::vector<typename T::Handle> handles;
-  handles.reserve(objects.size());
-  for (const auto& object : objects) handles.push_back(object->handle());
-  return handles;
+auto handles_of(const std::vector<std::shared_ptr<T>>& objects) {
+  return each_of<typename T::Handle>(objects, &T::handle);
 }
 
 // The program's functions to call when an object ends, the last one first.

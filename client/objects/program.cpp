@@ -111,13 +111,6 @@ void give_binaries(Program& program, const Info& info) STINT_REQUIRES(program.mu
   }
 }
 
-template <typename T, typename Range, typename Projection>
-std::vector<T> each_of(Range& range, const Projection& projection) {
-  std::vector<T> values(range.size());
-  std::ranges::transform(range, values.begin(), projection);
-  return values;
-}
-
 }  // namespace
 
 Program::Program(std::shared_ptr<Context> its_context, std::optional<std::string> its_source,

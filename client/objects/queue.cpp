@@ -17,11 +17,6 @@ bool are_decided(const std::vector<std::shared_ptr<Event>>& events) {
   return std::ranges::all_of(events, &Event::is_decided);
 }
 
-cl_command_queue new_queue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
-                           std::vector<cl_queue_properties> properties) {
-  return hand_out(std::make_shared<Queue>(get<Context>(context), device, flags, std::move(properties)));
-}
-
 cl_int enqueue_nothing(cl_command_queue queue, const Call& call) {
   return status_of([&] { get<Queue>(queue)->enqueue(call, [](const Sender&) {}); });
 }
@@ -167,14 +162,16 @@ cl_command_queue CL_API_CALL clCreateCommandQueueWithProperties(cl_context conte
               copied[i] == CL_QUEUE_SIZE ? CL_INVALID_QUEUE_PROPERTIES : CL_INVALID_VALUE);
       flags = copied[i + 1];
     }
-    return new_queue(context, device, flags, std::move(copied));
+    return hand_out(std::make_shared<Queue>(get<Context>(context), device, flags, std::move(copied)));
   });
 }
 
 cl_command_queue CL_API_CALL clCreateCommandQueue(cl_context context, cl_device_id device,
                                                   cl_command_queue_properties properties,
                                                   cl_int* errcode_ret) {
-  return result_of(errcode_ret, [&] { return new_queue(context, device, properties, {}); });
+  return result_of(errcode_ret, [&] {
+    return hand_out(std::make_shared<Queue>(get<Context>(context), device, properties));
+  });
 }
 
 cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name,

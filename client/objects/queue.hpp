@@ -42,7 +42,7 @@ class Queue final : public ObjectOf<cl_command_queue, CL_INVALID_COMMAND_QUEUE>,
                     public std::enable_shared_from_this<Queue> {
  public:
   Queue(std::shared_ptr<Context> its_context, cl_device_id its_device, cl_command_queue_properties its_flags,
-        std::vector<cl_queue_properties> its_properties);
+        std::vector<cl_queue_properties> its_properties = {});
 
   void enqueue(const Call& call, Work work);
   void finish();

@@ -45,8 +45,7 @@ cl_sampler CL_API_CALL clCreateSampler(cl_context context, cl_bool normalized_co
   return result_of(errcode_ret, [&] {
     const stint::journal::CreateSampler settings{0, normalized_coords != CL_FALSE, addressing_mode,
                                                  filter_mode};
-    return hand_out(
-        std::make_shared<Sampler>(get<Context>(context), settings, std::vector<cl_sampler_properties>()));
+    return hand_out(std::make_shared<Sampler>(get<Context>(context), settings));
   });
 }
 

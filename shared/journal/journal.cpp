@@ -3,20 +3,6 @@
 #include <algorithm>
 
 namespace stint::journal {
-
-// What the two sides write often lies on separate cache lines.
-struct JournalControl {
-  static constexpr std::uint64_t this_mark = 0x314E524A544E5453;  // "STNTJRN1"
-  std::uint64_t mark;
-  std::atomic<std::uint32_t> closed;
-  std::atomic<CommandNumber> full_until;  // the writer needs a trim past this command
-  std::atomic<CommandNumber> first_kept;
-  alignas(64) std::atomic<CommandNumber> published;
-  std::atomic<CommandNumber> wanted;
-  Bell::Word bell;
-  alignas(64) std::array<std::atomic<CommandNumber>, most_blocks> first_in_block;
-};
-
 namespace {
 
 constexpr std::uint64_t journal_control_bytes = 64 * kib;
@@ -64,7 +50,6 @@ void decode_command(std::uint16_t type, Bytes body, Command& command) {
 JournalWriter::JournalWriter(const Path& file, std::uint64_t capacity, CommandNumber first)
     : file_(file, block_start(std::clamp(capacity / block_bytes, least_blocks, most_blocks))),
       control_(journal_control(file_)),
-      bell_(file_, control_.bell),
       is_used_((file_.bytes().size() - journal_control_bytes) / block_bytes),
       last_(first - 1) {
   file_.reserve(0, journal_control_bytes);
@@ -142,7 +127,6 @@ void JournalWriter::close() {
 JournalReader::JournalReader(const Path& file, CommandNumber first)
     : file_(file),
       control_(journal_control(file_)),
-      bell_(file_, control_.bell),
       blocks_(std::min((file_.bytes().size() - journal_control_bytes) / block_bytes, most_blocks)),
       next_(first) {
   if (control_.mark != JournalControl::this_mark) reject("it is not a journal of this version of Stint");
@@ -207,17 +191,9 @@ void JournalReader::advance() {
   has_record_ = false;
 }
 
-CommandNumber JournalReader::published() const { return control_.published; }
-
-CommandNumber JournalReader::wanted() const { return control_.wanted; }
-
-bool JournalReader::is_closed() const { return control_.closed != 0; }
-
 bool JournalReader::is_full() const {
   const CommandNumber until = control_.full_until;
   return until != 0 && until >= control_.first_kept && next_ > control_.published;
 }
-
-void JournalReader::trim(CommandNumber first_kept) { control_.first_kept = first_kept; }
 
 }  // namespace stint::journal

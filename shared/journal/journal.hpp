@@ -16,7 +16,18 @@ constexpr std::uint64_t block_bytes = 4 * piece_bytes + 64 * kib;
 constexpr std::uint64_t least_blocks = 3;
 constexpr std::uint64_t most_blocks = 4096;
 
-struct JournalControl;
+// What the two sides write often lies on separate cache lines.
+struct JournalControl {
+  static constexpr std::uint64_t this_mark = 0x314E524A544E5453;  // "STNTJRN1"
+  std::uint64_t mark;
+  std::atomic<std::uint32_t> closed;
+  std::atomic<CommandNumber> full_until;  // the writer needs a trim past this command
+  std::atomic<CommandNumber> first_kept;
+  alignas(64) std::atomic<CommandNumber> published;
+  std::atomic<CommandNumber> wanted;
+  Bell::Word bell;
+  alignas(64) std::array<std::atomic<CommandNumber>, most_blocks> first_in_block;
+};
 
 // The client's side. One thread at a time may append, and any may call want().
 class JournalWriter {
@@ -27,15 +38,8 @@ class JournalWriter {
 
   [[nodiscard]] CommandNumber last() const { return last_; }
 
-  // Writes the next command, which the worker sees at publish(). Where the journal is full, this asks for a
-  // checkpoint and returns false.
-  template <typename T>
-  bool try_write(const T& command, Wishes wishes = {}) {
-    const auto body = try_begin(T::type, wishes, encoded_size(command));
-    if (body) Encoder(body->data()).put(command);
-    return body.has_value();
-  }
-  // The same, where the caller then encodes the command into the result.
+  // Returns the place into which the caller encodes the next command, which the worker sees at publish().
+  // Where the journal is full, this asks for a checkpoint and returns nothing.
   std::optional<std::span<std::byte>> try_begin(std::uint16_t type, Wishes wishes, std::uint64_t bytes);
   CommandNumber publish();
 
@@ -54,7 +58,7 @@ class JournalWriter {
 
   SharedFile file_;
   JournalControl& control_;
-  Bell bell_;
+  Bell bell_{file_, control_.bell};
   std::deque<UsedBlock> used_;
   std::vector<bool> is_used_;
   std::uint64_t reserved_blocks_ = 0;
@@ -89,13 +93,13 @@ class JournalReader {
 
   // Waits for a command or for any change below. Note rings() before looking at those.
   Bell& bell() { return bell_; }
-  [[nodiscard]] CommandNumber published() const;
-  [[nodiscard]] CommandNumber wanted() const;
-  [[nodiscard]] bool is_closed() const;
+  [[nodiscard]] CommandNumber published() const { return control_.published; }
+  [[nodiscard]] CommandNumber wanted() const { return control_.wanted; }
+  [[nodiscard]] bool is_closed() const { return control_.closed != 0; }
   // Whether the program waits for room, and every command has been read: a checkpoint now frees the most.
   [[nodiscard]] bool is_full() const;
   // Gives up all commands before this one, which must have been reached.
-  void trim(CommandNumber first_kept);
+  void trim(CommandNumber first_kept) { control_.first_kept = first_kept; }
 
  private:
   void enter_block_of(CommandNumber command);
@@ -104,7 +108,7 @@ class JournalReader {
 
   SharedFile file_;
   JournalControl& control_;
-  Bell bell_;
+  Bell bell_{file_, control_.bell};
   std::uint64_t blocks_;
   CommandNumber next_;
   CommandNumber published_ = 0;

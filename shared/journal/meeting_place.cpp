@@ -3,22 +3,10 @@
 #include <algorithm>
 
 #include "shared/base/checksum.hpp"
-#include "shared/journal/driver_variables.hpp"
 #include "shared/platform/files.hpp"
 #include "shared/platform/host_process.hpp"
 
 namespace stint::journal {
-
-struct Doorbell {
-  std::uint32_t supervisor;
-  std::uint64_t journal_capacity;
-  std::atomic<std::uint32_t> visited;
-  std::atomic<std::uint32_t> contexts;
-  Bell::Word bell;
-  std::array<std::uint64_t, driver_variables.size()> variable_sums;
-  std::atomic<std::uint32_t> changed_variable;  // This counts from 1.
-};
-
 namespace {
 
 Path doorbell_in_made_folder(const Path& folder) {
@@ -45,27 +33,17 @@ std::optional<T> decode_file(const Path& path) {
 }  // namespace
 
 MeetingPlace::MeetingPlace(const Path& folder, std::uint64_t journal_capacity)
-    : folder_(folder),
-      file_(doorbell_in_made_folder(folder), page_bytes),
-      doorbell_(doorbell_of(file_)),
-      bell_(file_, doorbell_.bell) {
+    : folder_(folder), file_(doorbell_in_made_folder(folder), page_bytes), doorbell_(doorbell_of(file_)) {
   file_.reserve(0, page_bytes);
-  doorbell_.supervisor = host_process_id();
+  doorbell_.supervisor = own_process_id();
   doorbell_.journal_capacity = journal_capacity;
   std::ranges::transform(driver_variables, doorbell_.variable_sums.begin(), sum_of_variable);
 }
 
 MeetingPlace::MeetingPlace(const Path& folder)
-    : folder_(folder),
-      file_(folder / "doorbell"),
-      doorbell_(doorbell_of(file_)),
-      bell_(file_, doorbell_.bell) {}
-
-std::uint64_t MeetingPlace::journal_capacity() const { return doorbell_.journal_capacity; }
+    : folder_(folder), file_(folder / "doorbell"), doorbell_(doorbell_of(file_)) {}
 
 bool MeetingPlace::supervisor_lives() const { return process_exists(doorbell_.supervisor); }
-
-bool MeetingPlace::was_visited() const { return doorbell_.visited != 0; }
 
 bool MeetingPlace::visit() {
   doorbell_.visited = 1;
@@ -102,8 +80,6 @@ std::uint32_t MeetingPlace::claim_context() {
     if (make_new_folder(context_folder(context), Privacy::private_to_user)) return context;
   }
 }
-
-std::uint32_t MeetingPlace::claimed_contexts() const { return doorbell_.contexts; }
 
 void MeetingPlace::write_request(std::uint32_t context, const ContextRequest& request) {
   write_private_file(context_folder(context) / "request", encode(request));

@@ -4,6 +4,7 @@
 
 #include "shared/journal/bell.hpp"
 #include "shared/journal/catalogue.hpp"
+#include "shared/journal/driver_variables.hpp"
 
 // The folder in which the clients of a run find its supervisor:
 //
@@ -35,7 +36,15 @@ inline Path client_registration(const Path& meeting_folder) { return meeting_fol
 inline Path journal_file(const Path& context_folder) { return context_folder / "journal"; }
 inline Path replies_file(const Path& context_folder) { return context_folder / "replies"; }
 
-struct Doorbell;
+struct Doorbell {
+  std::uint32_t supervisor;
+  std::uint64_t journal_capacity;
+  std::atomic<std::uint32_t> visited;
+  std::atomic<std::uint32_t> contexts;
+  Bell::Word bell;
+  std::array<std::uint64_t, driver_variables.size()> variable_sums;
+  std::atomic<std::uint32_t> changed_variable;  // This counts from 1.
+};
 
 class MeetingPlace {
  public:
@@ -45,10 +54,10 @@ class MeetingPlace {
   explicit MeetingPlace(const Path& folder);
 
   Bell& bell() { return bell_; }
-  [[nodiscard]] std::uint64_t journal_capacity() const;
+  [[nodiscard]] std::uint64_t journal_capacity() const { return doorbell_.journal_capacity; }
   [[nodiscard]] bool supervisor_lives() const;
   // Whether any process has loaded the client and asked it for platforms.
-  [[nodiscard]] bool was_visited() const;
+  [[nodiscard]] bool was_visited() const { return doorbell_.visited != 0; }
   // Notes such a visit. Returns false if this process has another value than the supervisor for one of the
   // driver's variables. changed_variable() then names it, and is null otherwise.
   bool visit();
@@ -61,7 +70,7 @@ class MeetingPlace {
   // Makes the folder of a number that no process has taken.
   std::uint32_t claim_context();
   // Contexts below this number have a request, or will have one unless their process dies first.
-  [[nodiscard]] std::uint32_t claimed_contexts() const;
+  [[nodiscard]] std::uint32_t claimed_contexts() const { return doorbell_.contexts; }
   void write_request(std::uint32_t context, const ContextRequest& request);
   [[nodiscard]] std::optional<ContextRequest> request(std::uint32_t context) const;
 
@@ -69,7 +78,7 @@ class MeetingPlace {
   Path folder_;
   SharedFile file_;
   Doorbell& doorbell_;
-  Bell bell_;
+  Bell bell_{file_, doorbell_.bell};
 };
 
 // Small files that only their owner can read, and that appear whole or not at all.

@@ -4,23 +4,6 @@
 #include <utility>
 
 namespace stint::journal {
-
-// Positions count bytes from the first reply on, and never wrap.
-struct ReplyControl {
-  static constexpr std::uint64_t this_mark = 0x31504552544E5453;  // "STNTREP1"
-  std::uint64_t mark;
-  std::atomic<std::uint32_t> failed;
-  alignas(64) std::atomic<std::uint64_t> published;
-  std::atomic<CommandNumber> finished;
-  std::atomic<std::uint64_t> verdict;  // one word, so that it is never half written
-  Bell::Word bell;
-  alignas(64) std::atomic<std::uint64_t> taken;
-  Bell::Word room_bell;
-  static constexpr std::uint64_t no_follower = ~std::uint64_t{0};
-  alignas(64) std::atomic<std::uint64_t> followed;
-  Bell::Word follower_bell;
-};
-
 namespace {
 
 constexpr std::uint64_t reply_control_bytes = page_bytes;
@@ -34,12 +17,6 @@ struct ReplyHeader {
 
 std::uint64_t reply_bytes(std::uint64_t bytes) {
   return sizeof(ReplyHeader) + round_up(bytes, sizeof(ReplyHeader));
-}
-
-ReplyControl& reply_control(const SharedFile& file) {
-  if (file.bytes().size() != reply_control_bytes + reply_ring_bytes)
-    reject("its replies have the wrong size");
-  return *reinterpret_cast<ReplyControl*>(file.bytes().data());
 }
 
 std::span<std::byte> ring_from(const SharedFile& file, std::uint64_t position) {
@@ -62,25 +39,24 @@ std::optional<Reply> read_reply(const SharedFile& file, std::uint64_t& position,
 
 }  // namespace
 
+ReplyControl& reply_control(const SharedFile& file) {
+  if (file.bytes().size() != reply_control_bytes + reply_ring_bytes)
+    reject("its replies have the wrong size");
+  return *reinterpret_cast<ReplyControl*>(file.bytes().data());
+}
+
 ReplyReader::ReplyReader(const Path& file, CommandNumber first)
-    : file_(file, reply_control_bytes + reply_ring_bytes),
-      control_(reply_control(file_)),
-      bell_(file_, control_.bell),
-      room_bell_(file_, control_.room_bell) {
+    : ReplyFile(file, reply_control_bytes + reply_ring_bytes) {
   file_.reserve(0, file_.bytes().size());
   control_.finished = first - 1;
   control_.followed = ReplyControl::no_follower;
   control_.mark = ReplyControl::this_mark;
 }
 
-CommandNumber ReplyReader::finished() const { return control_.finished; }
-
 Verdict ReplyReader::last_verdict() const {
   const std::uint64_t word = control_.verdict;
   return {word >> verdict_status_bits, static_cast<std::int16_t>(word)};
 }
-
-bool ReplyReader::has_failed() const { return control_.failed != 0; }
 
 std::optional<Reply> ReplyReader::peek() {
   after_peeked_ = position_;
@@ -93,15 +69,7 @@ void ReplyReader::advance() {
   room_bell_.ring();
 }
 
-ReplyFollower::ReplyFollower(const Path& file)
-    : file_(file),
-      control_(reply_control(file_)),
-      bell_(file_, control_.follower_bell),
-      room_bell_(file_, control_.room_bell) {
-  control_.followed = 0;
-}
-
-CommandNumber ReplyFollower::finished() const { return control_.finished; }
+ReplyFollower::ReplyFollower(const Path& file) : ReplyFile(file) { control_.followed = 0; }
 
 std::optional<Reply> ReplyFollower::next() {
   const std::uint64_t published = control_.published;
@@ -121,11 +89,7 @@ void ReplyFollower::leave() {
 }
 
 ReplyWriter::ReplyWriter(const Path& file)
-    : file_(file),
-      control_(reply_control(file_)),
-      bell_(file_, control_.bell),
-      room_bell_(file_, control_.room_bell),
-      follower_bell_(file_, control_.follower_bell),
+    : ReplyFile(file),
       published_(control_.published),
       end_(published_),
       finished_(control_.finished),

@@ -44,18 +44,46 @@ struct Verdict {
   std::int32_t status = 0;  // OpenCL's
 };
 
-struct ReplyControl;
+// Positions count bytes from the first reply on, and never wrap.
+struct ReplyControl {
+  static constexpr std::uint64_t this_mark = 0x31504552544E5453;  // "STNTREP1"
+  std::uint64_t mark;
+  std::atomic<std::uint32_t> failed;
+  alignas(64) std::atomic<std::uint64_t> published;
+  std::atomic<CommandNumber> finished;
+  std::atomic<std::uint64_t> verdict;  // one word, so that it is never half written
+  Bell::Word bell;
+  alignas(64) std::atomic<std::uint64_t> taken;
+  Bell::Word room_bell;
+  static constexpr std::uint64_t no_follower = ~std::uint64_t{0};
+  alignas(64) std::atomic<std::uint64_t> followed;
+  Bell::Word follower_bell;
+};
+ReplyControl& reply_control(const SharedFile& file);
+
+// The file, as each of its three sides has it mapped.
+class ReplyFile {
+ protected:
+  explicit ReplyFile(const Path& file) : file_(file) {}
+  ReplyFile(const Path& file, std::uint64_t new_bytes) : file_(file, new_bytes) {}
+
+  SharedFile file_;
+  ReplyControl& control_ = reply_control(file_);
+  Bell bell_{file_, control_.bell};
+  Bell room_bell_{file_, control_.room_bell};
+  Bell follower_bell_{file_, control_.follower_bell};
+};
 
 // The client's side. One thread at a time may peek and advance, and any may call the rest.
-class ReplyReader {
+class ReplyReader : ReplyFile {
  public:
   // Makes the file. A resumed context starts at a later command.
   explicit ReplyReader(const Path& file, CommandNumber first = 1);
 
   // All replies up to this command can be read by now.
-  [[nodiscard]] CommandNumber finished() const;
+  [[nodiscard]] CommandNumber finished() const { return control_.finished; }
   [[nodiscard]] Verdict last_verdict() const;
-  [[nodiscard]] bool has_failed() const;
+  [[nodiscard]] bool has_failed() const { return control_.failed != 0; }
 
   std::optional<Reply> peek();
   void advance();
@@ -64,22 +92,18 @@ class ReplyReader {
   Bell& bell() { return bell_; }
 
  private:
-  SharedFile file_;
-  ReplyControl& control_;
-  Bell bell_;
-  Bell room_bell_;
   std::uint64_t position_ = 0;
   std::uint64_t after_peeked_ = 0;
 };
 
 // The recorder's side: a second reader, for whom the ring also keeps each reply. Make it before the first
 // worker starts.
-class ReplyFollower {
+class ReplyFollower : ReplyFile {
  public:
   explicit ReplyFollower(const Path& file);
   ~ReplyFollower() { leave(); }
 
-  [[nodiscard]] CommandNumber finished() const;
+  [[nodiscard]] CommandNumber finished() const { return control_.finished; }
   // A reply's bytes last until let_go().
   std::optional<Reply> next();
   void let_go();
@@ -87,19 +111,15 @@ class ReplyFollower {
   void leave();
 
   // Rings only when much is waiting.
-  Bell& bell() { return bell_; }
+  Bell& bell() { return follower_bell_; }
 
  private:
-  SharedFile file_;
-  ReplyControl& control_;
-  Bell bell_;
-  Bell room_bell_;
   std::uint64_t position_ = 0;
   std::uint64_t kept_from_ = 0;
 };
 
 // The worker's side. It writes only inside the ring, whatever the program does to the file.
-class ReplyWriter {
+class ReplyWriter : ReplyFile {
  public:
   explicit ReplyWriter(const Path& file);
 
@@ -125,11 +145,6 @@ class ReplyWriter {
   // Returns the bytes that some reader has yet to take.
   [[nodiscard]] std::uint64_t used_bytes() const;
 
-  SharedFile file_;
-  ReplyControl& control_;
-  Bell bell_;
-  Bell room_bell_;
-  Bell follower_bell_;
   std::uint64_t published_;
   std::uint64_t end_;
   CommandNumber finished_;

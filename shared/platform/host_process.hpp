@@ -9,7 +9,7 @@
 // What the client needs from the process that has loaded it, which is a user's program.
 namespace stint {
 
-std::uint32_t host_process_id();
+std::uint32_t own_process_id();
 bool process_exists(std::uint32_t id);
 // The file that this process runs.
 Path host_program();

@@ -4,13 +4,12 @@
 #include <string>
 #include <string_view>
 
-#include "shared/base/units.hpp"
+#include "shared/platform/host_process.hpp"
 
 namespace stint {
 
 // The program `name` in the same folder as this one, with the system's suffix.
 Path program_beside_this_one(std::string_view name);
-int own_process_id();
 
 // The child's side of a ChildProcess; make it first thing in main. From then on the process ends with its
 // parent, runs below normal priority, shows no crash dialog, leaves no core file, and ignores the signals and

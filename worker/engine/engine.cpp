@@ -58,17 +58,9 @@ bool Engine::begin_slice(const SliceOutline& outline) {
   return true;
 }
 
-void Engine::end_slice(const Cursor& next, std::optional<double> progress) {
-  close_slice(integrity_.tick(), next, progress);
-}
-
-void Engine::end_slice(const IntegrityCheck::Proof& proof, const Cursor& next,
-                       std::optional<double> progress) {
-  close_slice(proof.read, next, progress);
-}
-
-void Engine::close_slice(cl::Event end, const Cursor& next, std::optional<double> progress) {
-  queue_.close(std::move(end));
+void Engine::end_slice(const Cursor& next, std::optional<double> progress,
+                       const IntegrityCheck::Proof* proof) {
+  queue_.close(proof != nullptr ? proof->read : integrity_.tick());
   context_.phases.cursor = next;
   context_.phases.progress = progress;
   if (slice_is_careful_) queue_.wait_until_at_most(0);

@@ -37,10 +37,10 @@ class Engine {
   // again.
   [[nodiscard]] bool begin_slice(const SliceOutline& outline);
   // Call this when the slice's commands have been enqueued. `next` is the cursor after the slice.
-  void end_slice(const Cursor& next, std::optional<double> progress);
-  // The same, for a source that hands results on before the next checkpoint, and so has just asked for a
-  // proof. Once the slice has ended, the proof shows whether the device lived through it and all before it.
-  void end_slice(const IntegrityCheck::Proof& proof, const Cursor& next, std::optional<double> progress);
+  // A source that hands results on before the next checkpoint gives the proof that it has just asked for.
+  // Once the slice has ended, the proof shows whether the device lived through it and all before it.
+  void end_slice(const Cursor& next, std::optional<double> progress,
+                 const IntegrityCheck::Proof* proof = nullptr);
   // The next checkpoint at a preferred boundary should not wait until it is due.
   void hurry_checkpoint() { timer_->hurry(); }
   // A source calls this when it has no work until news comes. It lets the slices in flight end, and waits for
@@ -48,7 +48,6 @@ class Engine {
   void wait_for_news(const std::string& doing, Seconds timeout);
 
  private:
-  void close_slice(cl::Event end, const Cursor& next, std::optional<double> progress);
   void take_orders(Seconds timeout);
   bool is_checkpoint_due();
   void checkpoint(bool last, bool finished);

@@ -212,7 +212,7 @@ void ExecAttempt::end_slice_with_read(const IntegrityCheck::Words& words) {
 
 void ExecAttempt::end_slice_with(IntegrityCheck::Proof proof) {
   covered_ = runner_->performed();
-  engine_.end_slice(proof, cursor(), progress());
+  engine_.end_slice(cursor(), progress(), &proof);
   unproven_.push_back({engine_.queue().closed(), covered_, std::move(proof)});
 }
 

@@ -16,9 +16,7 @@ class KernelLaunch {
     return program_.built.recipe().kernels[command_.kernel];
   }
   [[nodiscard]] std::uint32_t device() const { return program_.device; }
-  [[nodiscard]] std::uint64_t items() const {
-    return command_.global[0] * command_.global[1] * command_.global[2];
-  }
+  [[nodiscard]] std::uint64_t items() const { return volume(command_.global); }
   [[nodiscard]] bool may_print() const { return program_.built.module().traits().prints; }
 
   // These two may build a program or wait for a probe, so ask only about a launch that is to be cut.

@@ -74,7 +74,7 @@ void ObjectTable::create(const journal::CreateImage& command, const cl::CommandQ
                                   nullptr, nullptr),
                "clEnqueueFillImage");
     image.storage = std::make_shared<StorageDescription>(
-        StorageDescription{.image = command, .bytes = size[0] * size[1] * size[2] * pixel_bytes});
+        StorageDescription{.image = command, .bytes = volume(command.size) * pixel_bytes});
   }
   memory_[command.memory] = image;
 }
@@ -83,11 +83,9 @@ void ObjectTable::create(const journal::CreateSubBuffer& command) {
   require_new(command.memory);
   const auto& parent = memory(command.parent);
   const cl_buffer_region region{command.offset, command.bytes};
-  cl_int status = CL_SUCCESS;
-  const cl::Memory part(clCreateSubBuffer(parent.handle(), kernel_access_in(command.flags),
-                                          CL_BUFFER_CREATE_TYPE_REGION, &region, &status),
-                        false);
-  check_call(status, "clCreateSubBuffer");
+  const auto part =
+      cl::Buffer(parent.handle(), true)
+          .createSubBuffer(kernel_access_in(command.flags), CL_BUFFER_CREATE_TYPE_REGION, &region);
   memory_[command.memory] = {
       .handle = part, .is_read_only = command.flags == CL_MEM_READ_ONLY, .storage = parent.storage};
   sub_buffers_[command.memory] = command;

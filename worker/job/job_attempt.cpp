@@ -163,7 +163,7 @@ void JobAttempt::run_slice(const Slice& slice) {
 void JobAttempt::end_slice_and_read_elements() {
   elements_->enqueue(buffers_, schedule_.unread_elements(cursor_));
   const auto proof = engine_.integrity().ask_for_proof();
-  engine_.end_slice(proof, cursor_, schedule_.progress(cursor_));
+  engine_.end_slice(cursor_, schedule_.progress(cursor_), &proof);
   prefetch_next_tile();
   engine_.queue().wait_until_at_most(0);
   // After a reset that the driver hides, the values are anything. They could end the run as a mistake in the

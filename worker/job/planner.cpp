@@ -1,6 +1,5 @@
 #include "worker/job/planner.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace stint {

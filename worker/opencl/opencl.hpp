@@ -47,6 +47,7 @@ std::vector<T> list_from(auto function, const char* name, auto... arguments) {
   return values;
 }
 
+// Gives a kernel these values as its arguments, from the first on.
 void set_all_arguments(cl::Kernel& kernel, const auto&... values) {
   cl_uint index = 0;
   (kernel.setArg(index++, values), ...);

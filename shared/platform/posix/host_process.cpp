@@ -9,7 +9,7 @@
 
 namespace stint {
 
-std::uint32_t host_process_id() { return static_cast<std::uint32_t>(::getpid()); }
+std::uint32_t own_process_id() { return static_cast<std::uint32_t>(::getpid()); }
 
 bool process_exists(std::uint32_t id) {
   const auto process = static_cast<pid_t>(id);

@@ -9,15 +9,12 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "shared/platform/host_process.hpp"
 #include "shared/platform/posix/descriptor.hpp"
 #include "shared/platform/process.hpp"
 
 namespace stint {
 
 Path program_beside_this_one(std::string_view name) { return host_program().parent_path() / name; }
-
-int own_process_id() { return ::getpid(); }
 
 ParentPipes::ParentPipes(int parent_id)
     : in_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), out_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {

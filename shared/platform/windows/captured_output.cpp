@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <vector>
 
-#include "shared/platform/files.hpp"
 #include "shared/platform/windows/handle.hpp"
 
 namespace stint {

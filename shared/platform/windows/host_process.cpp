@@ -4,7 +4,7 @@
 
 namespace stint {
 
-std::uint32_t host_process_id() { return GetCurrentProcessId(); }
+std::uint32_t own_process_id() { return GetCurrentProcessId(); }
 
 bool process_exists(std::uint32_t id) {
   const OwnedHandle process(OpenProcess(SYNCHRONIZE, FALSE, id));

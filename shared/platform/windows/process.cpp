@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include "shared/platform/host_process.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/platform/windows/handle.hpp"
 
@@ -51,8 +50,6 @@ Path program_beside_this_one(std::string_view name) {
   own.resize(own.find_last_of(L"\\/") + 1);
   return own + to_path(name).native() + L".exe";
 }
-
-int own_process_id() { return static_cast<int>(GetCurrentProcessId()); }
 
 ParentPipes::ParentPipes(int parent_id)
     : in_(private_copy(STD_INPUT_HANDLE)), out_(private_copy(STD_OUTPUT_HANDLE)) {

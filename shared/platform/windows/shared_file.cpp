@@ -1,10 +1,10 @@
 #include "shared/platform/shared_file.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
-#include "shared/base/error.hpp"
-#include "shared/platform/files.hpp"
 #include "shared/platform/windows/handle.hpp"
 #include "shared/platform/windows/owner_only.hpp"
 // This needs windows.h before it.

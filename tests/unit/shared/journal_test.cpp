@@ -12,12 +12,19 @@
 namespace stint::journal {
 namespace {
 
+template <typename T>
+bool try_write(JournalWriter& writer, const T& command, Wishes wishes = {}) {
+  const auto body = writer.try_begin(T::type, wishes, encoded_size(command));
+  if (body) Encoder(body->data()).put(command);
+  return body.has_value();
+}
+
 class Journal : public testing::Test {
  protected:
   // Each piece is filled with its command's number.
   bool append_piece() {
     const std::string data(piece_bytes, static_cast<char>(writer.last() + 1));
-    return writer.try_write(Stage{view_bytes(data)}) && writer.publish() != 0;
+    return try_write(writer, Stage{view_bytes(data)}) && writer.publish() != 0;
   }
   static void expect_pieces(JournalReader& reader, CommandNumber last) {
     for (; reader.next_number() <= last; reader.advance()) {
@@ -63,7 +70,7 @@ TEST_F(Journal, OnlyItsOwnerCanOpenIt) {
 
 TEST_F(Journal, ShowsACommandOnlyOnceItIsPublished) {
   JournalReader reader(file, 1);
-  ASSERT_TRUE(writer.try_write(Release{7}, {.timing = true}));
+  ASSERT_TRUE(try_write(writer, Release{7}, {.timing = true}));
   EXPECT_EQ(reader.peek(), nullptr);
   EXPECT_EQ(writer.publish(), 1U);
   EXPECT_EQ(std::get<Release>(reader.peek()->command).object, 7U);
@@ -98,7 +105,7 @@ TEST_F(Journal, ANewReaderStartsAtAnyKeptCommandAndFindsItsReceipt) {
 
 TEST_F(Journal, DamageIsAnErrorAndNeverACrash) {
   for (int i = 0; i < 4; ++i) {
-    writer.try_write(Launch{.arguments = {{Argument::Kind::value, 0, "abcd"}}});
+    try_write(writer, Launch{.arguments = {{Argument::Kind::value, 0, "abcd"}}});
     writer.publish();
   }
   const SharedFile raw(file);
