@@ -17,11 +17,12 @@
 #endif
 
 // For a small range PoCL tells its compiler that the offsets are small too, and their high bits would be optimized
-// away. So they are mixed with a zero that the compiler cannot know. A launch without offsets pays nothing.
+// away. So a zero that the compiler cannot know is added to them. Only a sum will do: it may carry into the high bits,
+// while an exclusive or leaves the compiler free to drop the offset from them. A launch without offsets pays nothing.
 STINT_FUNCTION size_t STINT_NAME(stint_word)(unsigned stint_d) {
 #ifdef POCL_DEVICE_ADDRESS_BITS
   const size_t stint_zero = get_group_id(0) > get_num_groups(0) ? get_group_id(0) - get_num_groups(0) : 0;
-  return get_global_offset(stint_d) == 0 ? 0 : get_global_offset(stint_d) ^ stint_zero * (size_t)0x9E3779B97F4A7C15ul;
+  return get_global_offset(stint_d) == 0 ? 0 : get_global_offset(stint_d) + stint_zero * (size_t)0x9E3779B97F4A7C15ul;
 #else
   return get_global_offset(stint_d);
 #endif

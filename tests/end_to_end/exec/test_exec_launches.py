@@ -44,7 +44,7 @@ def test_without_stint_the_watchdog_resets_the_device(run, simulate):
     [
         ("item", (100_003,), None, None),
         pytest.param("item", (48, 50, 42), (4, 2, 3), (5, 6, 7), marks=pytest.mark.specialized),
-        pytest.param("range", (331, 307), None, (1000, 3), marks=pytest.mark.specialized),
+        ("range", (331, 307), None, (1000, 3)),
         ("range", (47, 53, 43), None, None),
         ("group", (96_000,), (32,), (12_345,)),
         ("group", (320, 300), (8, 4), None),
@@ -131,7 +131,7 @@ TRICKS = {
 }
 
 
-@pytest.mark.parametrize("trick", TRICKS)
+@pytest.mark.parametrize("trick", [pytest.param(each, marks=[pytest.mark.specialized] * (each == "none")) for each in TRICKS])
 def test_no_trick_in_an_included_file_changes_a_result(run, simulate, trick):
     (run.cwd / "trick.h").write_text(TRICKS[trick] + "\n")
     program = python("""
