@@ -94,7 +94,8 @@ Build Compiler::build(const std::string& before, const std::string& after) const
         made.handle(), 1, &device(), options.c_str(), static_cast<cl_uint>(names.size()),
         names.empty() ? nullptr : handles.data(), names.empty() ? nullptr : names.data(), nullptr, nullptr);
   } else {
-    made.status = clBuildProgram(made.handle(), 1, &device(), options.c_str(), nullptr, nullptr);
+    made.status = clBuildProgram(made.handle(), for_whole_context ? 0 : 1,
+                                 for_whole_context ? nullptr : &device(), options.c_str(), nullptr, nullptr);
   }
   read_log(made);
   shorten_paths(made.log, source.job_folder);

@@ -37,6 +37,7 @@ struct Compiler {
   std::string folder;    // If this is not empty, relative includes are found from here.
   std::vector<std::pair<std::string, std::string>> headers;  // These are names and texts.
   bool makes_object = false;                                 // The result is to be linked.
+  bool for_whole_context = false;  // An executable is also built for the other devices of the context.
 
   [[nodiscard]] Build build(const std::string& before = "", const std::string& after = "") const;
   // Builds with kernels/prelude.cl. That fails for a source which could read its ids in another way.

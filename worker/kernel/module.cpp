@@ -10,7 +10,8 @@ Kernel::Kernel(const Build& build, const std::string& name)
       most_group_items(handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(build.device)) {}
 
 Module Module::with_own_kernels(const Device& device, const ProgramSource& source) {
-  Compiler compiler{device.context, device.handle, source};
+  Compiler compiler{
+      .context = device.context, .device = device.handle, .source = source, .for_whole_context = true};
   Build main =
       compiler.build(own_source("liveness.cl") + own_source("transpose.cl") + own_source("questions.cl"));
   main.log.erase(main.log.find_last_not_of(std::string_view("\n \0", 3)) + 1);
