@@ -12,8 +12,12 @@ unsigned get_work_dim(void) STINT_HIDDEN;
 #ifdef STINT_HAS_LINEAR_IDS
 size_t get_global_linear_id(void) STINT_HIDDEN;
 #endif
+#ifdef STINT_SHOWS_ASSEMBLY
+#define STINT_ASSEMBLY(keyword) keyword
+#else
 // Only a statement can follow this. A declaration's label could give one of the driver's functions another name.
 #define STINT_ASSEMBLY(keyword) switch (0) default: keyword
+#endif
 #else
 #pragma GCC poison pop_macro
 // Libraries often have assembly in macros that they never use, which the pragma would refuse too.

@@ -1,7 +1,7 @@
 #include "supervisor/exec/exec_folder.hpp"
 
+#include "shared/journal/meeting_place.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/exec/client_driver.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/folder/run_files.hpp"
 
@@ -94,7 +94,7 @@ void remove_context(const Path& folder, Keep keep) {
 
 void remove_contexts(const RunLayout& run) {
   for (const auto& context : context_folders(run)) remove_context(context.second);
-  remove_file(client_registration(run));
+  remove_file(journal::client_registration(run.contexts()));
   remove_files_without_extension(run.contexts());
   remove_folder_if_empty(run.contexts());
 }

@@ -4,7 +4,6 @@
 #include "shared/platform/program_process.hpp"
 #include "shared/platform/shortened_files.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/exec/client_driver.hpp"
 #include "supervisor/exec/client_entrance.hpp"
 #include "supervisor/exec/context_pool.hpp"
 #include "supervisor/exec/exec_folder.hpp"
@@ -135,7 +134,8 @@ class ExecSession : Session {
 
   bool start_program() {
     place_.emplace(absolute_path(run_.contexts()), journal_capacity);
-    register_client(run_, client_);
+    replace_file(journal::client_registration(run_.contexts()), to_text(client_) + '\n',
+                 Durability::unflushed);
     histories_.emplace(run_, request_.program.history_bytes.value_or(usual_history_bytes),
                        request_.settings.sync_interval(), monitor);
     if (request_.resumes) stored_.emplace(run_, request_.program, monitor);

@@ -7,7 +7,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "supervisor/exec/client_driver.hpp"
+#include "supervisor/exec/client_entrance.hpp"
 #include "tests/model/kernels.hpp"
 
 namespace stint::model_test {

@@ -80,7 +80,7 @@ void BuiltRecipe::complete(Build& build, const Compiler* compiler, const Build& 
   recipe_.binary_type = build.handle.getBuildInfo<CL_PROGRAM_BINARY_TYPE>(build.device);
   const bool is_executable =
       recipe_.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && recipe_.step != Step::load_foreign;
-  if (compiler != nullptr || (is_executable && is_foreign_)) {
+  if (compiler != nullptr || (is_executable && is_foreign_ && names_newer_language(recipe_.options))) {
     if (const auto fault = find_lasting_variable(compiler, build, own_kernels); !fault.empty()) {
       build.status = recipe_.step == Step::link      ? CL_LINK_PROGRAM_FAILURE
                      : recipe_.step == Step::compile ? CL_COMPILE_PROGRAM_FAILURE

@@ -40,7 +40,9 @@ const Range& KernelLaunch::range() {
   const Module& module = program_.built.module();
   Triple group = command_.local != Triple{} ? command_.local : kernel().required_local;
   // Counted in work-groups, a wide range may fit into a box's code after all.
-  if (group == Triple{} && (module.traits().may_use_group || is_too_wide_for_code(plan, command_.offset))) {
+  const bool needs_code = module.main().has_prelude || launcher().needs_code(plan, command_.offset, {});
+  if (group == Triple{} &&
+      (module.traits().may_use_group || (needs_code && is_too_wide_for_code(plan, command_.offset)))) {
     group = probe_.choice_for(plan.dimensions, plan.global);
     if (volume(group) > kernel().most_group_items)
       reason_not_to_cut_ = "it has no local size, and the driver's choice for it is unknown";
@@ -67,7 +69,8 @@ std::string_view KernelLaunch::reason_not_to_cut(const DeviceInfo& device) {
 
 std::optional<LaunchPiece> KernelLaunch::as_asked() {
   if (command_.offset[2] >= box_mark && program_.built.module().main().has_prelude) return std::nullopt;
-  return LaunchPiece{launcher().main(), command_.dimensions, {command_.offset, command_.global}, command_.local};
+  return LaunchPiece{
+      launcher().main(), command_.dimensions, {command_.offset, command_.global}, command_.local};
 }
 
 std::vector<LaunchPiece> KernelLaunch::pieces(const Launch& part, const DeviceInfo& device) {

@@ -109,6 +109,12 @@ Build Compiler::build_with_prelude(const std::string& definitions) const {
   Build made = build(before, own_source("postlude.cl"));
   if (!made.succeeded() && made.log.find("poison") != std::string::npos) {
     made = build("#define STINT_IS_LENIENT\n" + before, own_source("postlude.cl"));
+    // PTX shows assembly outside functions too. It does not show a label, which would need one of these
+    // names.
+    if (!made.succeeded() && compiles_to_ptx(device) && source.text.find("sreg") == std::string::npos &&
+        source.text.find("_Z1") == std::string::npos)
+      made = build("#define STINT_IS_LENIENT\n#define STINT_SHOWS_ASSEMBLY\n" + before,
+                   own_source("postlude.cl"));
     made.may_have_assembly = true;
   }
   // An object's binary is not PTX yet, so its assembly is judged once it is linked.

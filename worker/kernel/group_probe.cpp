@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "worker/kernel/compiler.hpp"
+
 namespace stint {
 namespace {
 
@@ -44,11 +46,11 @@ Extents GroupProbe::choice_for(unsigned dimensions, const Extents& global) {
   if (const auto found = known_.find({dimensions, global}); found != known_.end()) return found->second;
   std::array<cl_uint, 3> size{};
   if (kernel_() == nullptr) {
-    cl::Program program(context_, std::string(probe_source));
-    program.build(std::vector{device_});
+    const Build probe = Compiler{context_, device_, {std::string(probe_source)}}.build();
+    check_call(probe.status, "clBuildProgram");
     queue_ = cl::CommandQueue(context_, device_);
     answer_ = cl::Buffer(context_, CL_MEM_READ_WRITE, sizeof size);
-    kernel_ = cl::Kernel(program, "stint_group");
+    kernel_ = cl::Kernel(probe.handle, "stint_group");
     kernel_.setArg(0, answer_);
   }
   const auto probed = to_sizes(with_fewer_items(global, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "worker/kernel/source_scan.hpp"
@@ -39,15 +40,17 @@ std::size_t lasting_bytes(const Build& built) {
 // compiler accepts them in every version of the language, but its binaries show them.
 bool may_have_variables(const Compiler& compiler, const Build& built, const Build& own_kernels) {
   if (compiles_to_ptx(built.device)) return binary_may_have_variables(built.binary());
-  const auto has = [](const std::string& text, const char* part) {
-    return text.find(part) != std::string::npos;
-  };
-  const auto& options = compiler.source.options;
-  return has(options, "-cl-std=CL2") || has(options, "-cl-std=CL3") || has(options, "++") ||
-         has(own_kernels.handle.getInfo<CL_PROGRAM_KERNEL_NAMES>(), "stint_allows_lasting_variables");
+  return names_newer_language(compiler.source.options) ||
+         own_kernels.handle.getInfo<CL_PROGRAM_KERNEL_NAMES>().find("stint_allows_lasting_variables") !=
+             std::string::npos;
 }
 
 }  // namespace
+
+bool names_newer_language(std::string_view options) {
+  return std::ranges::any_of(std::array{"-cl-std=CL2", "-cl-std=CL3", "-cl-std=CLC++", "-cl-std=clc++"},
+                             [&](const char* option) { return options.find(option) != std::string::npos; });
+}
 
 std::string find_lasting_variable(const Compiler* compiler, const Build& built, const Build& own_kernels) {
   constexpr std::string_view fault =

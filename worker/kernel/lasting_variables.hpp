@@ -6,6 +6,9 @@
 
 namespace stint {
 
+// Whether the options ask for OpenCL C 2.0 or later, which has the variables below.
+bool names_newer_language(std::string_view options);
+
 // A program-scope or static variable can keep what a kernel wrote to it until the next launch, and no
 // checkpoint can hold it. This returns a message that names such a variable, or nothing if there is none.
 //

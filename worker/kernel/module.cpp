@@ -32,7 +32,7 @@ const Build& Module::with_prelude(const std::string& definitions, const std::fun
   constexpr const char* clash = "its source reads its ids in a way that Stint cannot adjust";
   if (main_.has_prelude && definitions.empty()) return main_;
   if (traits_.bypasses_prelude)
-    throw CannotCut("its build options include a file, or define a work-item function or assembly");
+    throw CannotCut("its build options include a file, or define a work-item function");
   if (!compiler_) throw CannotCut(main_.has_prelude ? "its range and offset are too large" : clash);
   if (!with_prelude_.contains(definitions)) {
     constexpr std::size_t most_builds = 64;

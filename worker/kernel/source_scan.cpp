@@ -48,8 +48,9 @@ SourceTraits scan_sources(std::span<const ProgramSource> sources) {
     const auto joined = with_lines_joined(text);
     traits.includes_files |= source.files.empty() && (mentions(text, {"?\?/"}) || may_include(joined));
     traits.bypasses_prelude |=
-        mentions(" " + source.options, {" -include", " --include", "-imacros", "__asm"}) ||
-        has_word_after(source.options, "get_", "D") || has_word_after(source.options, "asm", "=");
+        mentions(" " + source.options, {" -include", " --include", "-imacros", "_ctaid_"}) ||
+        std::ranges::any_of(Words{"get_global_", "get_group_id", "get_num_groups", "get_work_dim"},
+                            [&](auto name) { return has_word_after(source.options, name, "D"); });
     all += joined;
   }
   const auto may_say = [&](Words names, Words prefixes = {}) {
@@ -73,7 +74,7 @@ SourceTraits scan_sources(std::span<const ProgramSource> sources) {
 
 bool assembly_may_read_ids(std::string_view binary) {
   // PTX is text, with a comment before and after each piece of a source's own assembly.
-  constexpr std::string_view mark = "inline asm";
+  constexpr std::string_view mark = "inline as";  // "asm" in a function, and "assembly" outside one
   for (auto begin = binary.find(mark); begin != std::string_view::npos;) {
     const auto end = binary.find(mark, begin + 1);
     if (end == std::string_view::npos ||

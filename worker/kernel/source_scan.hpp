@@ -8,7 +8,7 @@
 namespace stint {
 
 // What kernels may do, judged by the words in their sources and options. Each is true in case of doubt, which
-// costs only speed.
+// costs only speed. The exception is the last.
 struct SourceTraits {
   bool includes_files = false;  // They are not among the sources, so another build may give other code.
   bool asks_position = false;   // A plain offset would mislead it.

@@ -2,11 +2,17 @@
 #include "supervisor/exec/client_entrance.hpp"
 #include "shared/journal/meeting_place.hpp"
 #include "shared/platform/files.hpp"
+#include "shared/platform/host_process.hpp"
 
 namespace stint {
 
-std::vector<Path> client_places(const Path& programs) {
-  return {programs / "libstint-client.so", normal_path(programs / "../lib/stint/libstint-client.so")};
+Path find_client_library() {
+  Path built = folder_above(host_program()) / "libstint-client.so";
+  Path installed = normal_path(folder_above(host_program()) / "../lib/stint/libstint-client.so");
+  if (is_file(built)) return built;
+  if (is_file(installed)) return installed;
+  fail(ExitCode::no_device, "Cannot find {} or {}.\nInstall Stint again, with all of its files.",
+       to_text(built), to_text(installed));
 }
 
 ProgramSetting client_setting(const Path& meeting_folder, const Path& /*library*/) {

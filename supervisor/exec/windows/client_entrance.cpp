@@ -10,7 +10,11 @@
 namespace stint {
 
 // The library has a folder of its own, because the worker would take one beside it for the real loader.
-std::vector<Path> client_places(const Path& programs) { return {programs / "client" / "OpenCL.dll"}; }
+Path find_client_library() {
+  Path library = folder_above(host_program()) / "client" / "OpenCL.dll";
+  if (is_file(library)) return library;
+  fail(ExitCode::no_device, "Cannot find {}.\nInstall Stint again, with all of its files.", to_text(library));
+}
 
 ProgramSetting client_setting(const Path& meeting_folder, const Path& library) {
   // Given a folder of DLLs, Windows no longer looks for any in the current folder. PATH makes up for that.
