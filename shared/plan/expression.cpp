@@ -135,6 +135,10 @@ bool Expression::uses(Op op, std::optional<std::size_t> number) const {
       nodes, [&](const Node& node) { return node.op == op && (!number || node.left == *number); });
 }
 
+bool any_uses(std::span<const Expression> expressions, Op op, std::optional<std::size_t> number) {
+  return std::ranges::any_of(expressions, [&](const Expression& one) { return one.uses(op, number); });
+}
+
 Number Expression::evaluate(const Variables& variables) const {
   if (is_constant()) return nodes.back().value;
   return Evaluator(*this, variables).at(nodes.size() - 1);

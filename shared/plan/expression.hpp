@@ -79,6 +79,9 @@ struct Expression {
   void store(ElementType type, const Variables& variables, std::byte* to, std::string_view what) const;
 };
 
+bool any_uses(std::span<const Expression> expressions, Expression::Op op,
+              std::optional<std::size_t> number = {});
+
 constexpr std::size_t most_expression_depth = 64;  // This limits how deeply parentheses and signs may nest.
 // This limits an expression's size once the params that it uses are written out.
 constexpr std::size_t most_expression_nodes = 2048;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "shared/base/checksum.hpp"
+#include "shared/base/list_of.hpp"
 
 namespace stint {
 namespace {
@@ -41,8 +42,7 @@ std::vector<const Expression*> Stage::expressions() const {
 }
 
 bool Stage::size_uses(Expression::Op op) const {
-  const auto has_it = [op](const Expression& one) { return one.uses(op); };
-  return std::ranges::any_of(global, has_it) || std::ranges::any_of(local, has_it) || has_it(repeat);
+  return any_uses(global, op) || any_uses(local, op) || repeat.uses(op);
 }
 
 bool Stage::uses(Expression::Op op, std::optional<std::size_t> number) const {
@@ -60,9 +60,7 @@ void Plan::note_what_stages_use() {
 }
 
 std::vector<Strides> Plan::c_order_strides() const {
-  std::vector<Strides> strides(buffers.size());
-  for (std::size_t i = 0; i < buffers.size(); ++i) strides[i] = {buffers[i].cols(), 1};
-  return strides;
+  return list_of(buffers, [](const Buffer& buffer) { return Strides{buffer.cols(), 1}; });
 }
 
 std::string Plan::fingerprint() const {

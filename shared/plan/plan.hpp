@@ -6,13 +6,12 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "shared/base/element_type.hpp"
 #include "shared/base/program_source.hpp"
 #include "shared/plan/expression.hpp"
-#include "shared/plan/file_format.hpp"
-#include "shared/plan/image.hpp"
 
 // A plan is a job that has been bound to its kernels' signatures. It holds nothing about a device. The run's
 // folder stores it, and a resume reads it from there.
@@ -33,6 +32,46 @@ struct Input {
   std::uint64_t whole_checksum = 0;
 };
 
+// Says how kernels see a buffer that they take as an image. The buffer's extents are the image's, in C order,
+// and may be followed by one for the channels.
+struct ImageUse {
+  enum class Kind { one_d, one_d_buffer, one_d_array, two_d, two_d_array, three_d };
+  Kind kind = Kind::two_d;
+  bool normalized = false;  // Kernels see the integers as floats from 0, or -1, to 1.
+
+  bool operator==(const ImageUse&) const = default;
+};
+
+struct ImageKindTraits {
+  ImageUse::Kind kind;
+  std::string_view name;     // This is the type in OpenCL C.
+  std::string_view extents;  // These are the extents' names, in C order.
+  std::size_t dimensions;
+};
+
+// The entries are in the order of the enum.
+constexpr std::array<ImageKindTraits, 6> image_kinds{{
+    {ImageUse::Kind::one_d, "image1d_t", "width", 1},
+    {ImageUse::Kind::one_d_buffer, "image1d_buffer_t", "width", 1},
+    {ImageUse::Kind::one_d_array, "image1d_array_t", "layers, width", 2},
+    {ImageUse::Kind::two_d, "image2d_t", "height, width", 2},
+    {ImageUse::Kind::two_d_array, "image2d_array_t", "layers, height, width", 3},
+    {ImageUse::Kind::three_d, "image3d_t", "depth, height, width", 3},
+}};
+
+inline const ImageKindTraits& traits(ImageUse::Kind kind) {
+  return image_kinds.at(static_cast<std::size_t>(kind));
+}
+
+struct Sampler {
+  enum class Address { none, clamp_to_edge, clamp, repeat, mirrored_repeat };
+  Address address = Address::clamp_to_edge;
+  bool linear = false;
+  bool normalized = false;  // Coordinates run from 0 to 1.
+};
+
+// How an input file is read. Plans store these by number.
+enum class FileFormat { table, raw, png, npy, rgba };
 enum class Initial { fill, index, values, file, raw_stream, csv_stream };
 enum class Merge { none, sum, min, max, bit_and, bit_or, bit_xor };
 

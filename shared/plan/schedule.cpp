@@ -31,8 +31,7 @@ Extent own_part(const Plan& plan, Shard::Axis axis, std::optional<std::uint64_t>
 std::uint64_t most_batch(const Stage& stage) {
   std::uint64_t most = most_box_items;
   for (const auto& argument : stage.arguments) {
-    const auto takes_batch = [](const Expression& value) { return value.uses(Expression::Op::step_batch); };
-    if (argument.kind != Argument::Kind::scalar || std::ranges::none_of(argument.values, takes_batch))
+    if (argument.kind != Argument::Kind::scalar || !any_uses(argument.values, Expression::Op::step_batch))
       continue;
     const auto& type = traits(argument.type);
     const auto bits = type.kind == 'f' ? 5 * type.bytes : 8 * type.bytes - 1;

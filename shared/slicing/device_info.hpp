@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -68,6 +69,12 @@ struct KernelInfo {
   std::array<std::uint64_t, 3> required_local{};  // zeros unless the source has reqd_work_group_size
   std::uint64_t most_group_items = 1;
   std::uint64_t local_memory_bytes = 0;
+
+  // The answer rests on what the driver reports about the kernel.
+  [[nodiscard]] bool uses_local_memory() const {
+    return local_memory_bytes > 0 ||
+           std::ranges::count(parameters, ParameterInfo::Space::local, &ParameterInfo::space) > 0;
+  }
 };
 
 }  // namespace stint

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "shared/base/list_of.hpp"
+
 namespace stint {
 namespace {
 
@@ -261,11 +263,6 @@ void Pacer::note_slow_ranges(const Launch& launch, Seconds time, Seconds predict
   watched_.push_back({{kind, launch.at.item, launch.end, std::max<std::uint64_t>(1, most_work)}});
 }
 
-std::vector<SlowRange> Pacer::slow_ranges() const {
-  std::vector<SlowRange> all;
-  all.reserve(watched_.size());
-  for (const auto& entry : watched_) all.push_back(entry.slow_range);
-  return all;
-}
+std::vector<SlowRange> Pacer::slow_ranges() const { return list_of(watched_, &Watched::slow_range); }
 
 }  // namespace stint

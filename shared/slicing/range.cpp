@@ -1,7 +1,5 @@
 #include "shared/slicing/range.hpp"
 
-#include <algorithm>
-
 namespace stint {
 
 Box box_at(const Range& range, std::uint64_t begin, std::uint64_t end) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "shared/slicing/in_flight.hpp"
 #include "shared/slicing/slice_window.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
 #include "shared/base/pipeline.hpp"
 
@@ -42,6 +43,12 @@ void InputFile::read_pieces(std::uint64_t offset, std::uint64_t bytes,
       [&](std::uint64_t /*piece*/, std::vector<std::byte>& buffer) { sink(buffer); });
 }
 
+std::uint64_t InputFile::checksum(std::uint64_t offset, std::uint64_t bytes) const {
+  Checksum sum;
+  read_pieces(offset, bytes, [&](std::span<std::byte> piece) { sum.add(piece); });
+  return sum.value();
+}
+
 void InputFile::read(std::uint64_t offset, std::span<std::byte> to) const {
   try {
     if (file_.read(offset, to)) return;
@@ -49,6 +56,22 @@ void InputFile::read(std::uint64_t offset, std::span<std::byte> to) const {
     refuse("{}", error.what());
   }
   refuse("{} became shorter while it was being read.\nTry again once nothing writes to it.", name());
+}
+
+std::string read_text_file(const Path& path, const std::string& named_at, std::uint64_t most_bytes) {
+  const auto name = to_text(path);
+  std::string text;
+  try {
+    const InputFile file(path);
+    if (file.size() > most_bytes) refuse("{} is larger than the limit of {}.", name, size_text(most_bytes));
+    text = file.text_at(0, file.size());
+  } catch (const Error& error) {
+    refuse("{}{}", named_at, error.what());
+  }
+  if (text.find('\0') != std::string::npos) {
+    refuse("{}{} is not UTF-8 text; it may be UTF-16.\nSave it as UTF-8.", named_at, name);
+  }
+  return text;
 }
 
 }  // namespace stint

@@ -29,6 +29,7 @@ class InputFile {
   // thread.
   void read_pieces(std::uint64_t offset, std::uint64_t bytes,
                    const std::function<void(std::span<std::byte>)>& sink) const;
+  [[nodiscard]] std::uint64_t checksum(std::uint64_t offset, std::uint64_t bytes) const;
 
  private:
   void read(std::uint64_t offset, std::span<std::byte> to) const;
@@ -36,5 +37,9 @@ class InputFile {
   File file_;
   std::uint64_t size_;
 };
+
+// Reads a whole job file or source, unchanged. If the file cannot be read, the message starts with
+// `named_at`, such as "heat.toml:1: ".
+std::string read_text_file(const Path& path, const std::string& named_at, std::uint64_t most_bytes);
 
 }  // namespace stint

@@ -43,9 +43,12 @@ struct RunLayout {
   // pending/ while a finished run fills it, and earlier results while the new ones take their place.
   [[nodiscard]] Path pending_draft() const { return root / "pending.new"; }
   [[nodiscard]] Path old_results() const { return root / "results.old"; }
-  [[nodiscard]] bool is_done() const;
+  [[nodiscard]] bool is_done() const { return is_folder(results()) && !path_exists(pending()); }
   // Made by `merge`: it has results, and never had a plan or checkpoints.
-  [[nodiscard]] bool is_merged() const;
+  [[nodiscard]] bool is_merged() const {
+    return path_exists(manifest()) && !path_exists(plan()) && !path_exists(settings()) &&
+           !path_exists(checkpoints());
+  }
   // The run of a program has no plan, inputs or results. Its checkpoints lie under contexts/.
   [[nodiscard]] bool is_program() const { return path_exists(program()); }
 };

@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "shared/base/checksum.hpp"
-#include "shared/platform/files.hpp"
 
 namespace stint {
 namespace {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "shared/base/list_of.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/job/run/checker.hpp"
 #include "supervisor/report/console.hpp"
@@ -46,7 +47,7 @@ ExitCode check_command(const Options& options) {
       check_job({options.target, options.sets, options.inputs, options.settings}, options.tolerance);
   const bool ok = std::ranges::all_of(report.trials, &Trial::ok);
   const Json json{{"ok", ok},
-                  {"trials", list_json(report.trials, trial_json)},
+                  {"trials", list_of(report.trials, trial_json)},
                   {"estimated_time_s", to_json_value(report.estimate)}};
   const auto verdict =
       ok ? fmt::format("{} is safe to leave: over {}, its result does not depend on how it is run{}.\n",

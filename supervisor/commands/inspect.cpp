@@ -1,11 +1,14 @@
+// These commands examine what a run has stored: `inspect` and `verify`.
+
 #include <fmt/chrono.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
+#include "shared/base/list_of.hpp"
 #include "shared/format/stored_fields.hpp"
 #include "shared/platform/console.hpp"
+#include "supervisor/arrays/npy_elements.hpp"
 #include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/report/console.hpp"
@@ -141,7 +144,7 @@ ExitCode inspect_command(const Options& options) {
       options.buffer && !options.against && !set.buffers.empty() ? &set.buffers.front() : nullptr;
 
   if (options.json) {
-    Json json{{"file", to_text(set.file)}, {"buffers", list_json(set.buffers, statistics_json)}};
+    Json json{{"file", to_text(set.file)}, {"buffers", list_of(set.buffers, statistics_json)}};
     if (const auto& checkpoint = set.checkpoint) {
       json.update({{"sequence", checkpoint->sequence},
                    {"cursor", to_json_value(checkpoint->snapshot.cursor)},
@@ -150,10 +153,10 @@ ExitCode inspect_command(const Options& options) {
                    {"age_s", wall_time() - checkpoint->time},
                    {"device", checkpoint->device},
                    {"changes", Json::parse(changes.json)},
-                   {"failures", list_json(failures, event_json)}});
+                   {"failures", list_of(failures, event_json)}});
     }
     if (detailed != nullptr) json["values"] = values_json(*detailed);
-    if (options.against) json["differences"] = list_json(differences, difference_json);
+    if (options.against) json["differences"] = list_of(differences, difference_json);
     print_json(json);
   } else {
     std::string text = set.checkpoint ? checkpoint_text(set) + '\n' : "";
@@ -166,6 +169,25 @@ ExitCode inspect_command(const Options& options) {
     print_answer(text);
   }
   return std::ranges::any_of(differences, &Difference::any) ? ExitCode::fault_found : ExitCode::done;
+}
+
+ExitCode verify_command(const Options& options) {
+  const Path path = to_path(options.target);
+  if (!path_exists(path)) refuse("{} is not there.", options.target);
+  if (is_npy(path)) refuse("{} has no checksum of its own.\nName its run's folder.", options.target);
+  const RunLayout run{is_folder(path) ? path : path.parent_path().parent_path()};
+  Verifier verifier{run.lock()};
+  is_folder(path) ? view_of(run)->verify(verifier) : verifier.slot(path);
+
+  const bool ok = verifier.faults.empty();
+  std::string text = ok ? fmt::format("Every checksum of {} holds.\n", options.target) : "";
+  Json faults = Json::array();
+  for (const auto& [file, problem] : verifier.faults) {
+    text += problem + '\n';
+    faults.push_back({{"file", to_text(file)}, {"problem", problem}});
+  }
+  options.json ? print_json({{"ok", ok}, {"faults", faults}}) : print_answer(text);
+  return ok ? ExitCode::done : ExitCode::fault_found;
 }
 
 }  // namespace stint

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <algorithm>
 
+#include "shared/base/list_of.hpp"
 #include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/npy.hpp"
 #include "supervisor/commands/commands.hpp"
@@ -15,11 +15,9 @@ namespace {
 
 // A constant is shown by its value, and any other expression by its text.
 std::vector<std::string> shown(const std::vector<Expression>& values) {
-  std::vector<std::string> texts(values.size());
-  std::ranges::transform(values, texts.begin(), [](const Expression& value) {
+  return list_of(values, [](const Expression& value) {
     return value.is_constant() ? to_text(value.evaluate()) : value.text;
   });
-  return texts;
 }
 
 std::string argument_text(const Plan& plan, const Argument& argument) {
@@ -69,25 +67,22 @@ Json stage_json(const Plan& plan, const Stage& stage) {
           {"args", arguments}};
 }
 
-// Returns what `run --dry-run` prints.
-std::string preview_text(const DryRun& found, bool json) {
-  const auto& [plan, device, footprint] = found;
-  const auto checkpoint_bytes = slot_layout(plan, 0).file_bytes();
-  if (json) {
-    return json_text(
-               {{"job", plan.name},
-                {"device", device},
-                {"options", plan.program.options},
-                {"buffers", list_json(plan.buffers, buffer_json)},
-                {"stages",
-                 list_json(plan.stages, [&](const Stage& stage) { return stage_json(found.plan, stage); })},
-                {"steps", plan.steps.count},
-                {"tile_rows", footprint.tile_rows},
-                {"device_memory_bytes", footprint.bytes},
-                {"checkpoint_bytes", checkpoint_bytes}}) +
-           '\n';
-  }
+Json preview_json(const DryRun& found) {
+  const Plan& plan = found.plan;
+  return {{"job", plan.name},
+          {"device", found.device},
+          {"options", plan.program.options},
+          {"buffers", list_of(plan.buffers, buffer_json)},
+          {"stages", list_of(plan.stages, [&](const Stage& stage) { return stage_json(plan, stage); })},
+          {"steps", plan.steps.count},
+          {"tile_rows", found.footprint.tile_rows},
+          {"device_memory_bytes", found.footprint.bytes},
+          {"checkpoint_bytes", slot_layout(plan, 0).file_bytes()}};
+}
 
+// Returns what `run --dry-run` prints.
+std::string preview_text(const DryRun& found) {
+  const auto& [plan, device, footprint] = found;
   std::string text = fmt::format("{} on {}\n", plan.name, device);
   if (!plan.program.options.empty()) text += fmt::format("Build options: {}\n", plan.program.options);
   text += "Buffers:\n";
@@ -104,7 +99,7 @@ std::string preview_text(const DryRun& found, bool json) {
   if (plan.tiles) text += fmt::format("Tiles: up to {} each\n", count_text(footprint.tile_rows, "row"));
   if (plan.shard) text += fmt::format("Shard: from {} up to {}\n", plan.shard->begin, plan.shard->end);
   return text + fmt::format("Device memory: {}\nCheckpoint size: {}, in each of 4 slots\n",
-                            size_text(footprint.bytes), size_text(checkpoint_bytes));
+                            size_text(footprint.bytes), size_text(slot_layout(plan, 0).file_bytes()));
 }
 
 }  // namespace
@@ -117,7 +112,8 @@ ExitCode run_command(const Options& options) {
                              {options.json, options.stop_after, options.replay, options.queue},
                              options.amend};
   if (!options.dry_run) return start_run(request);
-  print_answer(preview_text(dry_run(request), options.json));
+  const DryRun found = dry_run(request);
+  options.json ? print_json(preview_json(found)) : print_answer(preview_text(found));
   return ExitCode::done;
 }
 

@@ -5,6 +5,7 @@
 
 #include "shared/base/error.hpp"
 #include "shared/base/letter_case.hpp"
+#include "shared/base/list_of.hpp"
 
 namespace stint {
 namespace {
@@ -53,8 +54,7 @@ DeviceKey key_of(const std::vector<DeviceInfo>& devices, std::size_t number) {
 
 std::optional<std::size_t> find_device(const std::vector<DeviceInfo>& devices, const DeviceKey& key) {
   for (std::size_t i = 0; i < devices.size(); ++i) {
-    const DeviceKey other = key_of(devices, i);
-    if (other.name == key.name && other.address == key.address && other.twin == key.twin) return i;
+    if (key_of(devices, i) == key) return i;
   }
   return std::nullopt;
 }
@@ -73,16 +73,13 @@ std::vector<DeviceKey> choose_devices(const std::vector<DeviceInfo>& devices, co
   std::vector<std::size_t> numbers;
   for (const auto& key : settings.chosen) {
     auto number = find_device(devices, key);
+    const auto namesakes = std::ranges::count(devices, key.name, &DeviceInfo::name);
     // On another machine, or after a driver update, the one device of that name is the one meant.
-    if (!number && settings.chosen.size() == 1 &&
-        std::ranges::count(devices, key.name, &DeviceInfo::name) == 1) {
+    if (!number && settings.chosen.size() == 1 && namesakes == 1)
       number = std::ranges::find(devices, key.name, &DeviceInfo::name) - devices.begin();
-    }
     if (!number)
-      no_such_device(
-          devices, fmt::format("The run was on {}{}, which is not here now.",
-                               std::ranges::count(devices, key.name, &DeviceInfo::name) > 0 ? "another " : "",
-                               key.name));
+      no_such_device(devices, fmt::format("The run was on {}{}, which is not here now.",
+                                          namesakes > 0 ? "another " : "", key.name));
     numbers.push_back(*number);
   }
   if (numbers.empty() && settings.device == "all") {
@@ -105,9 +102,7 @@ std::vector<DeviceKey> choose_devices(const std::vector<DeviceInfo>& devices, co
     numbers.push_back(
         static_cast<std::size_t>(std::ranges::max_element(devices, {}, rank) - devices.begin()));
   }
-  std::vector<DeviceKey> keys(numbers.size());
-  std::ranges::transform(numbers, keys.begin(), [&](std::size_t number) { return key_of(devices, number); });
-  return keys;
+  return list_of(numbers, [&](std::size_t number) { return key_of(devices, number); });
 }
 
 Watchdog watchdog_of(const DeviceInfo& device, const Settings& settings) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "shared/format/settings.hpp"
 #include "shared/platform/watchdog.hpp"
 #include "supervisor/device/recovery.hpp"

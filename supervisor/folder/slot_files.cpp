@@ -7,17 +7,6 @@
 #include "shared/store/slot.hpp"
 
 namespace stint {
-namespace {
-
-[[noreturn]] void no_checkpoint_left(const SlotSearch& search, const std::vector<Fault>& faults) {
-  fail(ExitCode::storage,
-       "{} has no usable checkpoint left. {}\n"
-       "Restore the folder from a copy, or start over with: {}",
-       to_text(search.run), faults.empty() ? "Its checkpoint files are missing." : faults.back().problem,
-       search.start_over);
-}
-
-}  // namespace
 
 std::vector<Path> slot_files(const Path& folder) {
   auto files = files_in(folder, ".ckpt");
@@ -67,15 +56,13 @@ std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, s
   return std::nullopt;
 }
 
-Stored newest_header(const SlotSearch& search) {
-  std::vector<Fault> faults;
-  if (auto found = search_slots(search, false, faults)) return std::move(*found);
-  no_checkpoint_left(search, faults);
-}
-
-Stored newest_sound(const SlotSearch& search, std::vector<Fault>& faults) {
-  if (auto found = search_slots(search, true, faults)) return std::move(*found);
-  no_checkpoint_left(search, faults);
+Stored newest_checkpoint(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults) {
+  if (auto found = search_slots(search, past_damage, faults)) return std::move(*found);
+  fail(ExitCode::storage,
+       "{} has no usable checkpoint left. {}\n"
+       "Restore the folder from a copy, or start over with: {}",
+       to_text(search.run), faults.empty() ? "Its checkpoint files are missing." : faults.back().problem,
+       search.start_over);
 }
 
 }  // namespace stint

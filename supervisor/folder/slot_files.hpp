@@ -46,8 +46,7 @@ struct SlotSearch {
 // Returns the newest checkpoint whose header is sound, or with `past_damage` the newest whose checksums all
 // hold. Whatever it passes over goes to `faults`.
 std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults);
-// These do the same, without and with `past_damage`. If there is no such checkpoint, that is a storage error.
-Stored newest_header(const SlotSearch& search);
-Stored newest_sound(const SlotSearch& search, std::vector<Fault>& faults);
+// This does the same. If there is no such checkpoint, that is a storage error.
+Stored newest_checkpoint(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults);
 
 }  // namespace stint

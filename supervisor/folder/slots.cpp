@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "shared/platform/files.hpp"
 #include "shared/store/slot.hpp"
 
 namespace stint {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "shared/base/list_of.hpp"
 #include "shared/format/stored_fields.hpp"
 #include "supervisor/report/console.hpp"
 
@@ -39,7 +40,7 @@ Json difference_json(const Difference& difference) {
 }
 
 Json files_json(const std::vector<Path>& files) {
-  return {{"files", list_json(files, [](const Path& file) { return to_text(file); })}};
+  return {{"files", list_of(files, [](const Path& file) { return to_text(file); })}};
 }
 
 Json status_json(const RunStatus& status) {

@@ -21,13 +21,6 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 // rename none.
 namespace stint {
 
-template <typename Range, typename Convert>
-Json list_json(const Range& range, const Convert& convert) {
-  Json list = Json::array();
-  for (const auto& item : range) list.push_back(convert(item));
-  return list;
-}
-
 Json number_json(const std::optional<Number>& number);
 Json event_json(const Event& event);
 Json difference_json(const Difference& difference);

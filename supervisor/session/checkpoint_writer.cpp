@@ -9,7 +9,7 @@ namespace stint {
 
 Stored CheckpointWriter::find_newest(const SlotSearch& search, Monitor& monitor) {
   std::vector<Fault> faults;
-  Stored newest = newest_sound(search, faults);
+  Stored newest = newest_checkpoint(search, true, faults);
   const auto sequence = newest.checkpoint.sequence;
   for (const auto& fault : faults) {
     monitor.notice(fmt::format("{} Going on from {}, the newest that is sound.", fault.problem,

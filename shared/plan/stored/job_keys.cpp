@@ -4,7 +4,7 @@
 
 #include "shared/format/encodable.hpp"
 #include "shared/format/stored_fields.hpp"
-#include "shared/plan/stored/change.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_order.hpp"
 #include "shared/plan/stored/job_slot.hpp"
 #include "shared/plan/stored/manifest.hpp"

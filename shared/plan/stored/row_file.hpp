@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "shared/base/mutex.hpp"
-#include "shared/format/checkpoint.hpp"
 #include "shared/platform/files.hpp"
 #include "shared/store/slot.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/base/list_of.hpp"
 #include "shared/base/nearest.hpp"
 #include "shared/store/npy.hpp"
 #include "supervisor/job/binding/images.hpp"
@@ -153,8 +154,7 @@ class ArgumentBinder {
 }  // namespace
 
 std::vector<Argument> bind_arguments(Draft& draft, const Entry& stage, const KernelInfo& kernel) {
-  std::vector<std::string> names(kernel.parameters.size());
-  std::ranges::transform(kernel.parameters, names.begin(), &ParameterInfo::name);
+  const auto names = list_of(kernel.parameters, &ParameterInfo::name);
   const Entry* given = stage.find("args");
   const bool by_position = given != nullptr && given->kind == Entry::Kind::list;
   if (by_position && given->items.size() != names.size()) {

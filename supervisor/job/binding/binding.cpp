@@ -2,21 +2,63 @@
 
 #include <algorithm>
 
+#include "shared/base/list_of.hpp"
 #include "shared/base/nearest.hpp"
+#include "shared/base/vocabulary.hpp"
 #include "supervisor/job/binding/arguments.hpp"
 #include "supervisor/job/binding/images.hpp"
 #include "supervisor/job/binding/trial_steps.hpp"
-#include "supervisor/job/binding/work_groups.hpp"
 #include "supervisor/job/job_file/combinations.hpp"
 
 namespace stint {
 namespace {
 
+// Every GPU runs work-groups of this size, so the run can move to another device.
+constexpr std::uint64_t most_fixed_group_items = 64;
+
+// Collective functions pass values between work-items without local memory, so the driver's report does not
+// show them.
+bool may_use_collectives(const Vocabulary& words) {
+  constexpr std::array prefixes{"work_group_a",       "work_group_barrier",         "work_group_broadcast",
+                                "work_group_reduce_", "work_group_scan_",           "sub_group_",
+                                "get_sub_group_",     "get_num_sub_groups",         "get_max_sub_group_size",
+                                "intel_sub_group_",   "get_enqueued_num_sub_groups"};
+  return std::ranges::any_of(prefixes,
+                             [&](const char* prefix) { return words.may_form_word_starting(prefix); });
+}
+
+// Returns the work-group size for a stage that has no `local`. A kernel whose items may work together gets
+// one fixed size. For any other kernel the result is empty. The worker then groups the items freely, and each
+// item sees itself as a group of one.
+std::vector<Expression> unstated_local(const Stage& stage, const KernelInfo& kernel,
+                                       const Vocabulary& words) {
+  const bool is_required = kernel.required_local[0] != 0;
+  if (!is_required && !kernel.uses_local_memory() && !may_use_collectives(words)) return {};
+  std::vector<Expression> local;
+  auto room = std::min(most_fixed_group_items, kernel.most_group_items);
+  for (const auto& extent : stage.global) {
+    // Only 1 divides every value of an extent that changes during the run.
+    std::uint64_t size = extent.is_constant() ? room : 1;
+    while (size > 1 && extent.count({}, "'global'") % size != 0) --size;
+    room /= size;
+    if (is_required) size = kernel.required_local.at(local.size());
+    local.push_back(Expression::constant(from_unsigned(size), stage.origin));
+  }
+  return local;
+}
+
+// Tells the user which size unstated_local() has chosen.
+std::string fixed_group_notice(const Stage& stage) {
+  return fmt::format(
+      "{}: the items of kernel '{}' may work together, so it runs in work-groups of {}. Add `local` to "
+      "choose another size.",
+      stage.origin, stage.kernel, fmt::join(list_of(stage.local, &Expression::text), " x "));
+}
+
 const KernelInfo& find_kernel(const Entry& name, const std::vector<KernelInfo>& kernels) {
   const auto found = std::ranges::find(kernels, name.text(), &KernelInfo::name);
   if (found != kernels.end()) return *found;
-  std::vector<std::string> known(kernels.size());
-  std::ranges::transform(kernels, known.begin(), &KernelInfo::name);
+  const auto known = list_of(kernels, &KernelInfo::name);
   name.refuse("the source has no kernel '{}'. {}", name.string, suggestion(name.string, known));
 }
 

@@ -24,12 +24,11 @@ struct Demand {
 
 bool has_long_strides(const Plan& plan, const Buffer& buffer) {
   const auto index = static_cast<std::size_t>(&buffer - plan.buffers.data());
-  const auto is_stride = [&](const Expression& value) {
-    return value.uses(Expression::Op::row_stride, index) || value.uses(Expression::Op::col_stride, index);
-  };
   for (const auto& stage : plan.stages) {
     for (const auto& argument : stage.arguments) {
-      if (traits(argument.type).bytes < 8 && std::ranges::any_of(argument.values, is_stride)) return false;
+      const bool is_stride = any_uses(argument.values, Expression::Op::row_stride, index) ||
+                             any_uses(argument.values, Expression::Op::col_stride, index);
+      if (is_stride && traits(argument.type).bytes < 8) return false;
     }
   }
   return buffer.strided;
@@ -80,9 +79,7 @@ std::uint64_t preferred_rows(const Plan& plan, const Schedule& schedule, const D
   const auto filling = device.is_cpu() ? device.compute_units * 16 : device.filling_items();
   auto rows = (plan.stream() != nullptr ? 16 : 64) * mib / demand.tile_row;
   for (const auto& stage : plan.stages) {
-    if (std::ranges::none_of(stage.global,
-                             [](const auto& extent) { return extent.uses(Expression::Op::tile_rows); }))
-      continue;
+    if (!any_uses(stage.global, Expression::Op::tile_rows)) continue;
     try {
       rows = std::max(
           rows, divide_up(filling * trial_rows, std::max(trial_rows, stage_range(stage, variables).items())));

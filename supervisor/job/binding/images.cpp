@@ -1,7 +1,5 @@
 #include "supervisor/job/binding/images.hpp"
 
-#include <algorithm>
-
 #include "shared/base/letter_case.hpp"
 
 namespace stint {

@@ -9,7 +9,6 @@
 #include <sstream>
 
 #include "supervisor/job/binding/images.hpp"
-#include "supervisor/job/binding/work_groups.hpp"
 
 namespace stint {
 namespace {
@@ -51,7 +50,7 @@ class TemplateWriter {
         "kernel = \"{}\"\n"
         "global = [{}]  # TODO: 1 to 3 extents; the first is get_global_id(0)\n",
         kernel.name, fmt::join(global, ", "));
-    if (uses_local_memory(kernel) && required[0] == 0)
+    if (kernel.uses_local_memory() && required[0] == 0)
       stages += fmt::format("local = [{}]  # TODO: the work-group size, which must divide global\n",
                             global.size() == 1   ? "64"
                             : global.size() == 2 ? "8, 8"

@@ -5,8 +5,7 @@
 #include "shared/base/error.hpp"
 #include "shared/plan/schedule.hpp"
 #include "shared/plan/stored/initial_contents.hpp"
-#include "supervisor/job/binding/pointees.hpp"
-#include "supervisor/job/binding/tile_range.hpp"
+#include "supervisor/job/binding/stage_fit.hpp"
 
 namespace stint {
 namespace {

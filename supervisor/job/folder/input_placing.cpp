@@ -88,9 +88,7 @@ void copy_flushed(const Path& from, const Path& to) {
 bool restore_input(const RunLayout& run, const Input& input, const Path& file) {
   const InputFile backup(file);
   if (input.outside || backup.size() != input.offset + input.bytes) return false;
-  Checksum sum;
-  backup.read_pieces(input.offset, input.bytes, [&](std::span<std::byte> piece) { sum.add(piece); });
-  if (sum.value() != input.checksum) return false;
+  if (backup.checksum(input.offset, input.bytes) != input.checksum) return false;
   if (is_same_file(file, input_path(run, input))) return true;
 
   make_folder(run.inputs());

@@ -8,9 +8,7 @@ namespace {
 
 std::uint64_t file_checksum(const Path& path) {
   const InputFile file(path);
-  Checksum sum;
-  file.read_pieces(0, file.size(), [&](std::span<std::byte> piece) { sum.add(piece); });
-  return sum.value();
+  return file.checksum(0, file.size());
 }
 
 Original original_at(const RunLayout& run, const Path& file) {

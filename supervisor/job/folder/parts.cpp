@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/base/list_of.hpp"
 #include "shared/format/encoding.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/schedule.hpp"
@@ -63,10 +64,7 @@ std::vector<Part> parts_of(const RunLayout& run, const Plan& plan) {
   if (path_exists(run.checkpoints()) || !path_exists(run.shards())) return {{run, plan}};
   auto ledger = read_ledger(run);
   std::ranges::sort(ledger, {}, [](const Shard& shard) { return std::pair(shard.begin, shard.end); });
-  std::vector<Part> parts;
-  parts.reserve(ledger.size());
-  for (const auto& shard : ledger) parts.push_back(local_part(run, plan, shard));
-  return parts;
+  return list_of(ledger, [&](const Shard& shard) { return local_part(run, plan, shard); });
 }
 
 SlotFolder slot_folder(const RunLayout& run, const Plan& plan) {
@@ -92,10 +90,13 @@ SlotSearch slot_search(const RunLayout& run, const Plan& plan) {
           [&](const Checkpoint& checkpoint) { check_rows(run, plan, checkpoint); }};
 }
 
-Stored newest_header(const RunLayout& run, const Plan& plan) { return newest_header(slot_search(run, plan)); }
+Stored newest_header(const RunLayout& run, const Plan& plan) {
+  std::vector<Fault> faults;
+  return newest_checkpoint(slot_search(run, plan), false, faults);
+}
 
 Stored newest_sound(const RunLayout& run, const Plan& plan, std::vector<Fault>& faults) {
-  return newest_sound(slot_search(run, plan), faults);
+  return newest_checkpoint(slot_search(run, plan), true, faults);
 }
 
 }  // namespace stint

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "shared/plan/plan.hpp"
@@ -38,7 +36,7 @@ SlotSearch slot_search(const RunLayout& run, const Plan& plan);
 // Returns whether a part has nothing left to do from this cursor.
 bool is_at_end(const Part& part, const Cursor& cursor);
 
-// These apply the functions in slot_files.hpp to a job's run.
+// These apply newest_checkpoint() to a job's run, without and with `past_damage`.
 Stored newest_header(const RunLayout& run, const Plan& plan);
 Stored newest_sound(const RunLayout& run, const Plan& plan, std::vector<Fault>& faults);
 

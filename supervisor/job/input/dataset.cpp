@@ -1,6 +1,5 @@
 #include "supervisor/job/input/dataset.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "shared/base/error.hpp"
@@ -22,7 +21,7 @@ bool may_be_rounded(const Number& cell) {
   return value != nullptr && std::abs(*value) >= 0x1p53;
 }
 
-Dataset read_table_dataset(const DatasetFile& file, ElementType type, const ElementSink& sink) {
+Dataset read_table_dataset(const DatasetFile& file, ElementType type, const ByteSink& sink) {
   ElementConverter converter(type, sink);
   const bool integers = traits(type).kind != 'f';
   std::uint64_t rows = 0;
@@ -70,7 +69,7 @@ std::string check_is_raw(const InputFile& input, ElementType type) {
                                    : "For the data in it, save that as .npy or CSV.");
 }
 
-Dataset read_raw_dataset(const DatasetFile& file, ElementType type, const ElementSink& sink) {
+Dataset read_raw_dataset(const DatasetFile& file, ElementType type, const ByteSink& sink) {
   const InputFile input(file.path);
   const auto& element = traits(type);
   if (input.size() == 0) refuse("{} is empty.\nCopy or save it again.", input.name());
@@ -85,7 +84,7 @@ Dataset read_raw_dataset(const DatasetFile& file, ElementType type, const Elemen
   return {.type = type, .shape = {input.size() / element.bytes}, .plain_offset = 0, .notice = notice};
 }
 
-Dataset read_npy_dataset(const DatasetFile& file, const ElementSink& sink) {
+Dataset read_npy_dataset(const DatasetFile& file, const ByteSink& sink) {
   const auto header = read_npy_header(file.path);
   const auto type = file.type.value_or(header.type);
   const auto bytes = traits(header.type).bytes;
@@ -123,7 +122,7 @@ FileFormat DatasetFile::read_as() const {
   return has_extension(path, {".csv", ".tsv", ".txt"}) ? FileFormat::table : FileFormat::raw;
 }
 
-Dataset read_dataset(const DatasetFile& file, const ElementSink& sink) {
+Dataset read_dataset(const DatasetFile& file, const ByteSink& sink) {
   const auto name = to_text(file.path);
   const auto format = file.read_as();
   if (!file.columns.empty() && format != FileFormat::table) {

@@ -1,16 +1,13 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "shared/base/element_type.hpp"
 #include "shared/base/units.hpp"
-#include "shared/plan/file_format.hpp"
+#include "shared/plan/plan.hpp"
+#include "shared/store/slot.hpp"
 
 namespace stint {
 
@@ -35,11 +32,9 @@ struct Dataset {
   std::string item;    // This is as in NpyHeader.
 };
 
-// Gets the elements in C order, little-endian, in pieces of whole elements.
-using ElementSink = std::function<void(std::span<const std::byte>)>;
-
 // Reads the whole file once, in bounded private memory. Whatever is wrong with it, or keeps it from being
-// read, is a bad-input error that gives the file, the place, the cause and the remedy.
-Dataset read_dataset(const DatasetFile& file, const ElementSink& sink);
+// read, is a bad-input error that gives the file, the place, the cause and the remedy. The sink gets the
+// elements in C order, little-endian, in pieces of whole elements.
+Dataset read_dataset(const DatasetFile& file, const ByteSink& sink);
 
 }  // namespace stint

@@ -7,7 +7,7 @@
 
 namespace stint {
 
-ElementConverter::ElementConverter(ElementType type, ElementSink sink)
+ElementConverter::ElementConverter(ElementType type, ByteSink sink)
     : type_(type), element_bytes_(traits(type).bytes), sink_(std::move(sink)), piece_(mib) {}
 
 bool ElementConverter::add(const Number& value) {

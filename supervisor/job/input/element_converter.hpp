@@ -11,7 +11,7 @@ namespace stint {
 // Turns numbers into elements of one type, and gives them to a sink in large pieces.
 class ElementConverter {
  public:
-  ElementConverter(ElementType type, ElementSink sink);
+  ElementConverter(ElementType type, ByteSink sink);
 
   // Returns false for a value that the type cannot hold. A float type rounds, but never to infinity.
   [[nodiscard]] bool add(const Number& value);
@@ -23,7 +23,7 @@ class ElementConverter {
  private:
   ElementType type_;
   std::size_t element_bytes_;
-  ElementSink sink_;
+  ByteSink sink_;
   std::vector<std::byte> piece_;
   std::size_t used_ = 0;
 };

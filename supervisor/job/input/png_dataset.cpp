@@ -38,7 +38,7 @@ bool png_checksums_hold(std::string_view chunks) {
 
 }  // namespace
 
-Dataset read_png_dataset(const DatasetFile& file, const ElementSink& sink) {
+Dataset read_png_dataset(const DatasetFile& file, const ByteSink& sink) {
   const InputFile input(file.path);
   if (input.size() > gib)
     refuse("{} is larger than the limit of 1 GiB for a PNG.\nSave it as .npy.", input.name());

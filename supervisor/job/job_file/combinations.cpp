@@ -46,10 +46,6 @@ void exclude(const Entry& table, std::span<const Exclusion> exclusions) {
   }
 }
 
-bool any_uses(const std::vector<Expression>& expressions, Expression::Op op) {
-  return std::ranges::any_of(expressions, [op](const Expression& expression) { return expression.uses(op); });
-}
-
 void check_buffer(const Job& job, const Plan& plan, const Buffer& buffer) {
   const Entry& entry = job.section("buffers").at(buffer.name);
   const bool varies = !std::ranges::all_of(buffer.values, &Expression::is_constant);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/base/list_of.hpp"
 #include "shared/base/nearest.hpp"
 
 namespace stint {
@@ -51,11 +52,7 @@ std::span<const Entry> Entry::table_at(std::string_view name) const {
   return has(name) ? at(name).table() : std::span<const Entry>();
 }
 
-std::vector<std::string> Entry::keys() const {
-  std::vector<std::string> all;
-  for (const auto& item : table()) all.push_back(item.key);
-  return all;
-}
+std::vector<std::string> Entry::keys() const { return list_of(table(), &Entry::key); }
 
 void Entry::allow_only(const std::vector<std::string>& known) const {
   for (const auto& item : table()) {

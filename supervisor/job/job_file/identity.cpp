@@ -1,6 +1,7 @@
 #include "supervisor/job/job_file/identity.hpp"
 
 #include "shared/base/checksum.hpp"
+#include "shared/base/list_of.hpp"
 
 namespace stint {
 namespace {
@@ -14,11 +15,9 @@ std::string value_text(const Entry& entry) {
     const bool real = std::holds_alternative<double>(entry.number);
     return real ? fmt::format("{:#}", std::get<double>(entry.number)) : to_text(entry.number);
   }
-  std::vector<std::string> items;
-  items.reserve(entry.items.size());
-  for (const auto& item : entry.items) {
-    items.push_back((entry.kind == Entry::Kind::table ? item.key + " = " : "") + value_text(item));
-  }
+  const auto items = list_of(entry.items, [&](const Entry& item) {
+    return (entry.kind == Entry::Kind::table ? item.key + " = " : "") + value_text(item);
+  });
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 

@@ -13,7 +13,7 @@
 namespace stint {
 namespace {
 
-CheckedInput check_input(const Path& file, const std::function<Dataset(const ElementSink&)>& read) {
+CheckedInput check_input(const Path& file, const std::function<Dataset(const ByteSink&)>& read) {
   // A missing file is for the reader to report.
   CheckedInput input{file, is_file(file) ? file_stamp(file) : ""};
   Checksum sum;
@@ -23,7 +23,7 @@ CheckedInput check_input(const Path& file, const std::function<Dataset(const Ele
   return input;
 }
 
-Dataset read_selection(const DatasetFile& file, bool is_mask, std::uint64_t rows, const ElementSink& sink) {
+Dataset read_selection(const DatasetFile& file, bool is_mask, std::uint64_t rows, const ByteSink& sink) {
   std::vector<bool> seen(is_mask ? 0 : rows);
   std::vector<std::uint64_t> chosen;
   std::uint64_t position = 0;
@@ -53,7 +53,7 @@ Dataset read_selection(const DatasetFile& file, bool is_mask, std::uint64_t rows
 }  // namespace
 
 CheckedInput check_buffer_file(const DatasetFile& file) {
-  return check_input(file.path, [file](const ElementSink& sink) { return read_dataset(file, sink); });
+  return check_input(file.path, [file](const ByteSink& sink) { return read_dataset(file, sink); });
 }
 
 StepsTable check_steps_table(const Path& file) {
@@ -73,7 +73,7 @@ StepsTable check_steps_table(const Path& file) {
     refuse("{} has no header.\nA steps table needs a first line that names its columns.", name);
   if (table.types.empty()) refuse("{} has no rows, so there would be no step.", name);
 
-  table.input = check_input(file, [file, name, types = table.types](const ElementSink& sink) {
+  table.input = check_input(file, [file, name, types = table.types](const ByteSink& sink) {
     std::vector<std::byte> row(8 * types.size());
     std::uint64_t rows = 0;
     read_table(file, {}, [&](std::span<const Number> cells, std::size_t line) {
@@ -123,7 +123,7 @@ CheckedInput check_selection(const Path& file, std::optional<FileFormat> format,
     refuse("{} is a mask of {} entries, and the tiled buffers have {} rows.", to_text(file), entries, rows);
   }
   return check_input(file,
-                     [=](const ElementSink& sink) { return read_selection(numbers, is_mask, rows, sink); });
+                     [=](const ByteSink& sink) { return read_selection(numbers, is_mask, rows, sink); });
 }
 
 CheckedInput check_as_input(const Plan& plan, const std::string& name, const Path& file) {

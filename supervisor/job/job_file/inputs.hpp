@@ -16,7 +16,7 @@ struct CheckedInput {
   std::string stamp;  // The file had this stamp before it was read.
   Dataset dataset;    // This describes the data as the plan will map it.
   std::uint64_t checksum = 0;
-  std::function<void(const ElementSink&)> read_again;
+  std::function<void(const ByteSink&)> read_again;
 
   [[nodiscard]] std::uint64_t bytes() const {
     return element_count(dataset.shape) * traits(dataset.type).bytes;

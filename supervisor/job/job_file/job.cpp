@@ -7,7 +7,7 @@
 #include "shared/base/letter_case.hpp"
 #include "shared/base/nearest.hpp"
 #include "shared/platform/files.hpp"
-#include "supervisor/job/source/text_file.hpp"
+#include "shared/store/input_file.hpp"
 
 namespace stint {
 namespace {

@@ -1,6 +1,5 @@
 #include "supervisor/job/job_file/sources.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <iomanip>
 #include <sstream>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "supervisor/job/folder/parts.hpp"
@@ -18,5 +19,10 @@ const Payload* plain_payload(const Plan& whole, std::span<const Part> parts, con
 // Rows that are not finished have their initial contents. Two parts that change the same element of a buffer
 // with no `merge` are a bad-input error. Private memory stays bounded if `to` is a mapping.
 void assemble(const Plan& whole, std::span<const Part> parts, const Buffer& buffer, std::span<std::byte> to);
+
+// Adds what one more part did to `total`. Every part started from `initial`, which is counted only once. With
+// no rule, it returns the first element that both this part and an earlier one changed.
+std::optional<std::size_t> merge_elements(Merge rule, ElementType type, std::span<const std::byte> initial,
+                                          std::span<const std::byte> part, std::span<std::byte> total);
 
 }  // namespace stint

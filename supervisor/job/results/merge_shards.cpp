@@ -1,6 +1,5 @@
 #include "supervisor/job/results/merge_shards.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "shared/store/sealed_file.hpp"

@@ -1,15 +1,11 @@
 #include "supervisor/job/results/summary.hpp"
 
-#include "supervisor/folder/command_word.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "shared/plan/stored/change_log.hpp"
 #include "supervisor/arrays/picture.hpp"
+#include "supervisor/folder/command_word.hpp"
 #include "supervisor/job/folder/position.hpp"
 #include "supervisor/job/results/results.hpp"
 #include "supervisor/job/steering/change_text.hpp"

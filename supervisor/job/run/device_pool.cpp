@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "shared/base/list_of.hpp"
 #include "supervisor/job/folder/position.hpp"
 
 namespace stint {
@@ -12,16 +13,9 @@ namespace {
 double guessed_speed(const DeviceSupervisor* supervisor) { return supervisor->device().is_cpu() ? 1 : 200; }
 
 std::vector<DeviceSupervisor*> fastest_first(std::span<const std::unique_ptr<DeviceSupervisor>> supervisors) {
-  std::vector<DeviceSupervisor*> sorted(supervisors.size());
-  std::ranges::transform(supervisors, sorted.begin(), [](const auto& owner) { return owner.get(); });
+  auto sorted = list_of(supervisors, [](const auto& owner) { return owner.get(); });
   std::ranges::stable_sort(sorted, std::greater(), guessed_speed);
   return sorted;
-}
-
-std::vector<double> guessed_speeds(const std::vector<DeviceSupervisor*>& supervisors) {
-  std::vector<double> speeds(supervisors.size());
-  std::ranges::transform(supervisors, speeds.begin(), guessed_speed);
-  return speeds;
 }
 
 }  // namespace
@@ -32,7 +26,7 @@ DevicePool::DevicePool(LocalShards& shards, std::span<const std::unique_ptr<Devi
       request_(std::move(request)),
       supervisors_(fastest_first(supervisors)),
       shards_(shards),
-      balancer_(*this, guessed_speeds(supervisors_)) {
+      balancer_(*this, list_of(supervisors_, guessed_speed)) {
   for (std::size_t i = 0; i < shards_.size(); ++i) {
     rewind(i);
     progress_[i].finished = is_at_end(shards_[i].as_part(), progress_[i].cursor);

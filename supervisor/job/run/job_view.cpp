@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "shared/base/list_of.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_files.hpp"
@@ -236,8 +237,7 @@ ArraySet JobView::arrays_in(const Stored& stored, const Only& only) const {
 RunView::Changes JobView::changes() const {
   if (count_changes(run_) == 0) return {};
   const auto all = read_changes(run_, read_plan(run_));
-  std::vector<std::string> json(all.size());
-  std::ranges::transform(all, json.begin(), change_json_text);
+  const auto json = list_of(all, change_json_text);
   return {changes_text(all, run_.is_done()), fmt::format("[{}]", fmt::join(json, ","))};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "shared/base/list_of.hpp"
 #include "shared/plan/stored/job_files.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/results/results.hpp"
@@ -92,9 +93,7 @@ void LocalShards::sync() {
 
 bool LocalShards::publish() {
   sync();
-  std::vector<Part> parts;
-  parts.reserve(parts_.size());
-  for (const auto& part : parts_) parts.push_back(part->as_part());
+  auto parts = list_of(parts_, &OpenRun::as_part);
   std::ranges::sort(parts, {}, [](const Part& part) { return part.plan.shard->begin; });
   return publish_results(run_, plan_, parts, monitor_.patience());
 }

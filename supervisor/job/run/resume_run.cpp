@@ -1,5 +1,6 @@
 #include "supervisor/job/run/resume_run.hpp"
 
+#include "shared/base/list_of.hpp"
 #include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/stored/change_log.hpp"
@@ -9,10 +10,10 @@
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/folder/ask_supervisor.hpp"
 #include "supervisor/folder/run_files.hpp"
-#include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/folder/parts.hpp"
+#include "supervisor/job/job_file/name_use.hpp"
 #include "supervisor/job/run/run_folder.hpp"
 #include "supervisor/job/steering/amendment.hpp"
 #include "supervisor/job/steering/import_buffer.hpp"
@@ -38,9 +39,7 @@ void relocate_input(const RunLayout& run, Plan& plan, const Assignment& given) {
   if (restore_import(run, plan, given.name, to_path(given.value))) return;
   const auto inputs = plan.inputs();
   if (!inputs.contains(given.name)) {
-    std::vector<std::string> known;
-    known.reserve(inputs.size());
-    for (const auto& input : inputs) known.push_back(input.first);
+    const auto known = list_of(inputs, [](const auto& input) { return input.first; });
     refuse("--input: the run has no input '{}'. {}", given.name, suggestion(given.name, known));
   }
   const Path file = to_path(given.value);
@@ -119,8 +118,7 @@ ExitCode resume_run(const ResumeRequest& request) {
   RunSession session(stays_done ? Settings() : resumed_settings(run, request.settings), request.invocation,
                      lock);
   if (const auto edited = edited_originals(run, last_given_job(run, plan).plan); !edited.empty()) {
-    std::vector<std::string> names(edited.size());
-    std::ranges::transform(edited, names.begin(), [](const Path& file) { return to_text(file); });
+    const auto names = list_of(edited, [](const Path& file) { return to_text(file); });
     session.monitor.notice(
         fmt::format("Edited since the run began: {}.\n"
                     "`resume` runs the stored job, kernels and inputs, without these edits. To use them: "

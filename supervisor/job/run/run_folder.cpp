@@ -6,10 +6,10 @@
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/folder/slots.hpp"
-#include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/folder/parts.hpp"
+#include "supervisor/job/job_file/name_use.hpp"
 #include "supervisor/job/results/results.hpp"
 
 namespace stint {

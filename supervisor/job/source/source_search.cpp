@@ -11,7 +11,6 @@
 #include "shared/store/input_file.hpp"
 #include "shared/store/run_layout.hpp"
 #include "supervisor/job/source/source_text.hpp"
-#include "supervisor/job/source/text_file.hpp"
 
 namespace stint {
 namespace {

@@ -1,7 +1,6 @@
 #include "supervisor/job/source/source_text.hpp"
 
 #include <algorithm>
-#include <vector>
 
 namespace stint {
 namespace {

@@ -76,12 +76,9 @@ class SourceTree {
 
   // Longer paths go first, since a shorter one may be the start of one.
   [[nodiscard]] std::string with_paths_in_tree(std::string text) const {
-    for (auto path = found_.respelled.end(); path != found_.respelled.begin();) {
-      --path;
+    for (auto path = found_.respelled.rbegin(); path != found_.respelled.rend(); ++path)
       replace_path(text, path->first, place_of(path->second));
-    }
-    for (auto path = found_.foreign_paths.end(); path != found_.foreign_paths.begin();) {
-      --path;
+    for (auto path = found_.foreign_paths.rbegin(); path != found_.foreign_paths.rend(); ++path) {
       const auto name = source_name("", *path);
       const auto inside = is_absolute_name(name) ? place_of(name) : boost::replace_all_copy(*path, "\\", "/");
       replace_path(text, *path, inside);

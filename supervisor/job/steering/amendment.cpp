@@ -5,14 +5,13 @@
 #include <utility>
 
 #include "shared/plan/job_cursor.hpp"
-#include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/sealed_file.hpp"
-#include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
 #include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/job_file/identity.hpp"
+#include "supervisor/job/job_file/name_use.hpp"
 #include "supervisor/job/steering/new_change.hpp"
 #include "supervisor/job/steering/set_params.hpp"
 

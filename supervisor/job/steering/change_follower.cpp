@@ -4,7 +4,6 @@
 #include <iterator>
 
 #include "shared/plan/schedule.hpp"
-#include "shared/plan/stored/change_log.hpp"
 #include "shared/store/sealed_file.hpp"
 
 namespace stint {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "shared/format/checkpoint.hpp"
-#include "shared/plan/stored/change.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/store/run_layout.hpp"
 
 namespace stint {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "shared/plan/stored/change.hpp"
+#include "shared/plan/stored/change_log.hpp"
 
 namespace stint {
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "shared/base/error.hpp"
+#include "shared/base/list_of.hpp"
 #include "shared/base/nearest.hpp"
-#include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_files.hpp"
 #include "shared/store/npy.hpp"
 #include "supervisor/arrays/npy_elements.hpp"
@@ -34,11 +34,9 @@ bool have_same_order(const Shape& one, const Shape& other) {
 
 Buffer& importable_buffer(Plan& plan, const std::string& name) {
   const auto found = std::ranges::find(plan.buffers, name, &Buffer::name);
-  if (found == plan.buffers.end()) {
-    std::vector<std::string> known(plan.buffers.size());
-    std::ranges::transform(plan.buffers, known.begin(), &Buffer::name);
-    refuse("{} has no buffer '{}'. {}", plan.name, name, suggestion(name, known));
-  }
+  if (found == plan.buffers.end())
+    refuse("{} has no buffer '{}'. {}", plan.name, name,
+           suggestion(name, list_of(plan.buffers, &Buffer::name)));
   if (found->tiled) {
     refuse(
         "'{}' is tiled, and some of its rows may be finished already, so it cannot be replaced.\n"

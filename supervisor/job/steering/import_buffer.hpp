@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "shared/plan/stored/change.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/store/run_layout.hpp"
 
 namespace stint {

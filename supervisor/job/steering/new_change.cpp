@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "shared/format/settings.hpp"
-#include "shared/plan/stored/change_log.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/folder/parts.hpp"

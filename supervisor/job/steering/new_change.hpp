@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "shared/plan/stored/change.hpp"
+#include "shared/plan/stored/change_log.hpp"
 #include "shared/store/run_layout.hpp"
 
 namespace stint {

@@ -4,9 +4,7 @@
 
 #include "shared/base/nearest.hpp"
 #include "shared/plan/job_cursor.hpp"
-#include "shared/plan/stored/change_log.hpp"
 #include "shared/plan/stored/job_files.hpp"
-#include "supervisor/job/binding/step_count.hpp"
 #include "supervisor/job/binding/trial_steps.hpp"
 #include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/folder/parts.hpp"

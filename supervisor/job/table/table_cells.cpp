@@ -4,8 +4,6 @@
 #include <boost/nowide/utf/convert.hpp>
 #include <charconv>
 
-#include "supervisor/job/table/table_limits.hpp"
-
 namespace stint {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 namespace stint {
 
 using Cells = std::vector<std::string_view>;
+constexpr std::size_t most_table_columns = 1'000'000;
 
 // A comment starts with # or //. A spreadsheet's error value, such as #N/A, is not a comment.
 bool is_comment(std::string_view line);

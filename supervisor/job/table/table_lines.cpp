@@ -5,7 +5,6 @@
 
 #include "shared/base/error.hpp"
 #include "supervisor/job/table/table_cells.hpp"
-#include "supervisor/job/table/table_limits.hpp"
 
 namespace stint {
 namespace {

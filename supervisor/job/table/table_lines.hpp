@@ -5,7 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "shared/base/units.hpp"
+
 namespace stint {
+
+// A table is refused at once past this and the other limits in this folder, so that a file of another kind
+// cannot use up time or memory.
+constexpr std::size_t longest_table_line = 32 * mib;
 
 // Cuts text that arrives in pieces into lines, which end with LF, CRLF or CR. A line break inside a quoted
 // cell does not end one. A byte-order mark is dropped.

@@ -6,10 +6,13 @@
 
 #include "shared/base/error.hpp"
 #include "shared/base/letter_case.hpp"
-#include "supervisor/job/table/table_limits.hpp"
 
 namespace stint {
 namespace {
+
+// This many cells may be kept back while every number with a point or comma could be read in two ways, as
+// 1,234 can.
+constexpr std::size_t most_undecided_cells = 1'000'000;
 
 bool is_totals_label(std::string_view cell) {
   if (cell.empty() || cell.front() < 'A') return false;

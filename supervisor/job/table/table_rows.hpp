@@ -1,14 +1,19 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "shared/plan/stored/table_layout.hpp"
-#include "supervisor/job/table/table.hpp"
 #include "supervisor/job/table/table_cells.hpp"
 
 namespace stint {
+
+// A cell that is written as an integer arrives as an integer, and any other as a double. `line` counts from
+// 1.
+using RowSink = std::function<void(std::span<const Number> cells, std::size_t line)>;
 
 // Reads the rows of a table whose layout is known. A table has one decimal mark and no thousands separators;
 // rows are kept back while nothing shows that a number like 1,234 is a fraction.

@@ -3,24 +3,105 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
 #include "shared/base/error.hpp"
-#include "supervisor/job/table/table_header.hpp"
-#include "supervisor/job/table/table_limits.hpp"
+#include "shared/base/letter_case.hpp"
+#include "shared/base/list_of.hpp"
 
 namespace stint {
 namespace {
 
-std::size_t empty_at_left(const Cells& cells) {
-  return std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
+bool means_missing(std::string_view cell) {
+  constexpr std::array<std::string_view, 10> words{"NA",   "N/A", "n/a", "null", "NULL",
+                                                   "None", "-",   "--",  "?",    "."};
+  return std::ranges::count(words, cell) > 0 ||
+         (cell.size() > 2 && cell.starts_with('#') && !is_comment(cell));
 }
 
-std::vector<std::string> cell_names(const Cells& cells) {
-  std::vector<std::string> names;
-  std::ranges::transform(cells, std::back_inserter(names), cell_name);
-  return names;
+// This is true of "1.5x", "$3", "O.5", "about 1.5" and full-width digits. It is false of "x1", "PM2.5" and
+// "Sensor 1".
+bool is_nearly_number(std::string_view cell) {
+  if (cell.starts_with("\xEF\xBC") && cell.size() > 2 && (cell[2] & 0xF0) == 0x90) return true;
+  if (const auto last = read_number(cell.substr(cell.rfind(' ') + 1)); last && last->mark != 0) return true;
+  const auto is_letter = [](char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; };
+  const auto digit = cell.find_first_of("0123456789");
+  if (digit == std::string_view::npos) return false;
+  if (std::ranges::none_of(cell.substr(0, digit),
+                           [&](char letter) { return is_letter(letter) || (letter & 0x80) != 0; })) {
+    return true;
+  }
+  return std::ranges::count_if(cell, is_letter) <= 1 && cell.find('.') != std::string_view::npos;
+}
+
+// The delimiter that Excel's "sep=;" line names.
+std::optional<char> declared_delimiter(std::string_view line) {
+  if (line.starts_with('"')) line.remove_prefix(1);
+  if (line.size() < 5 || !same_but_for_case(line.substr(0, 4), "sep=")) return std::nullopt;
+  if (line.size() > 5 && !is_empty_row(line.substr(5))) return std::nullopt;
+  return line[4];
+}
+
+// The cells of a line, without the empty ones at its end.
+Cells filled_cells(std::string_view line, char delimiter) {
+  Cells cells;
+  split_cells(line, delimiter, cells);
+  while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+// Returns those of `delimiters` that cut the line, in their order. The result is never empty, because a line
+// of one cell gets a harmless delimiter.
+std::string delimiters_to_try(std::string_view line, std::string_view delimiters) {
+  std::string found;
+  Cells cells;
+  for (const char delimiter : delimiters) {
+    split_cells(line, delimiter, cells);
+    if (cells.size() > 1) found += delimiter;
+  }
+  if (found.empty()) found = delimiters.size() == 1 ? delimiters.front() : ',';
+  return found;
+}
+
+// The first delimiter that leaves a number, and nothing but numbers and empty cells.
+std::optional<char> delimiter_of_numbers(std::string_view line, std::string_view delimiters) {
+  const auto fits = [](std::string_view cell) { return cell.empty() || read_number(cell); };
+  for (const char delimiter : delimiters_to_try(line, delimiters)) {
+    const auto cells = filled_cells(line, delimiter);
+    if (!cells.back().empty() && std::ranges::all_of(cells, fits)) return delimiter;
+  }
+  return std::nullopt;
+}
+
+// Whether these cells, which are not all numbers, are more likely a row with a mistake than names or a title.
+bool looks_like_row(const Cells& cells) {
+  return std::ranges::any_of(cells, [](auto cell) { return read_number(cell) || means_missing(cell); }) ||
+         std::ranges::all_of(cells, [](auto cell) { return cell.empty() || is_nearly_number(cell); });
+}
+
+// Returns true for a row with no number in it, such as TRUE,FALSE or n.d. under a header.
+bool is_row_of_words(const Cells& cells) {
+  // One of these may name a column, so only a whole line of them counts.
+  constexpr std::array words{"true", "false", "missing", "n.d.", "n.a.", "na", "none", "nil"};
+  return std::ranges::all_of(cells, [&](std::string_view cell) {
+    return std::ranges::count(words, in_lower_case(std::string(cell))) > 0;
+  });
+}
+
+// The cells that `name` may mean: those spelled the same, or else those that differ only in case.
+std::vector<std::size_t> cells_named(const Cells& header, std::string_view name) {
+  std::vector<std::size_t> exact;
+  std::vector<std::size_t> alike;
+  for (std::size_t at = 0; at < header.size(); ++at) {
+    if (same_but_for_case(header[at], name)) (header[at] == name ? exact : alike).push_back(at);
+  }
+  return exact.empty() ? alike : exact;
+}
+
+std::size_t empty_at_left(const Cells& cells) {
+  return std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
 }
 
 }  // namespace
@@ -70,8 +151,10 @@ bool TableTop::has_columns(const Cells& cells) const {
 }
 
 TableLayout TableTop::named_layout(const Cells& header, char delimiter, std::size_t number) const {
-  TableLayout layout{
-      .delimiter = delimiter, .width = header.size(), .width_line = number, .names = cell_names(header)};
+  TableLayout layout{.delimiter = delimiter,
+                     .width = header.size(),
+                     .width_line = number,
+                     .names = list_of(header, cell_name)};
   for (const auto& name : columns_) {
     const auto cells = cells_named(header, name);
     if (cells.size() > 1) {
@@ -138,12 +221,12 @@ TableLayout TableTop::layout_from_row(const Line& row, char delimiter) const {
     layout.margin = empty_at_left(*header);
     layout.width = header->size();
     layout.width_line = titles_.back().number;
-    layout.names = cell_names(*header);
+    layout.names = list_of(*header, cell_name);
     // A header shows the delimiter that a row of one cell cannot.
     if (cells.size() == 1 && header->size() > 1)
       layout.delimiter = delimiters_to_try(titles_.back().text, delimiters_).front();
   } else if (const auto comment = header_in_comment(cells.size())) {
-    layout.names = cell_names(*comment);
+    layout.names = list_of(*comment, cell_name);
   }
   layout.margin = std::min(layout.margin, layout.width - 1);
   layout.taken.resize(layout.width - layout.margin);
@@ -212,9 +295,7 @@ void TableTop::refuse_top() const {
            source_, header.number, count_text(cells.size(), "column"));
   }
   constexpr std::size_t most_listed = 20;
-  std::vector<std::string> names;
-  std::ranges::transform(std::span(cells).first(std::min(cells.size(), most_listed)),
-                         std::back_inserter(names), cell_text);
+  const auto names = list_of(std::span(cells).first(std::min(cells.size(), most_listed)), cell_text);
   refuse("{}:{}: the header has no column {}.\nIt has {}{}.", source_, header.number, cell_text(*missing),
          fmt::join(names, ", "), cells.size() > most_listed ? " and more" : "");
 }

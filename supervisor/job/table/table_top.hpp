@@ -12,6 +12,9 @@
 
 namespace stint {
 
+// This many lines may stand above the first row. Comments and empty lines do not count.
+constexpr std::size_t most_title_lines = 100;
+
 // Reads a table from the top down to its first row, and works out the layout. With `columns`, the header is
 // the first line that has them all. Without, the first row is the first line of numbers alone, and the header
 // is the line above it. A comment serves as the header where there is no other.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "supervisor/job/results/merge_rules.hpp"
+#include "supervisor/job/results/assemble.hpp"
 #include "supervisor/job/run/shard_balancer.hpp"
 #include "tests/unit/sample_plans.hpp"
 

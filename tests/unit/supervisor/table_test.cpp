@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "supervisor/job/table/table_limits.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/temporary_folder.hpp"
 

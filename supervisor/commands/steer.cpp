@@ -1,4 +1,4 @@
-// These are the commands `stop` and `pause`.
+// These commands steer a run from outside: `stop`, `pause`, `set` and `import`.
 
 #include "shared/platform/console.hpp"
 #include "shared/store/file_lock.hpp"
@@ -7,9 +7,21 @@
 #include "supervisor/folder/ask_supervisor.hpp"
 #include "supervisor/folder/command_word.hpp"
 #include "supervisor/job/run/resume_run.hpp"
+#include "supervisor/job/steering/change_text.hpp"
+#include "supervisor/job/steering/import_buffer.hpp"
+#include "supervisor/job/steering/set_params.hpp"
+#include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
 
 namespace stint {
+namespace {
+
+ExitCode print_change(const Change& change, const Options& options) {
+  print_answer((options.json ? change_json_text(change) : change_text(change)) + '\n');
+  return ExitCode::done;
+}
+
+}  // namespace
 
 ExitCode stop_command(const Options& options) {
   const RunLayout run{to_path(options.target)};
@@ -39,6 +51,15 @@ ExitCode pause_command(const Options& options) {
       fmt::format("{} is {}.{}\n", options.target, to_text(status.state),
                   status.state == RunState::paused ? " Next: stint resume " + command_word(run.root) : ""));
   return ExitCode::done;
+}
+
+ExitCode set_command(const Options& options) {
+  return print_change(set_params({to_path(options.target)}, options.sets), options);
+}
+
+ExitCode import_command(const Options& options) {
+  return print_change(import_buffer({to_path(options.target)}, *options.buffer, to_path(*options.from)),
+                      options);
 }
 
 }  // namespace stint
