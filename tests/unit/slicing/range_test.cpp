@@ -5,7 +5,7 @@
 #include "shared/plan/schedule.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/sample_plans.hpp"
-#include "worker/opencl/grouping.hpp"
+#include "worker/kernel/grouping.hpp"
 
 namespace stint {
 namespace {
