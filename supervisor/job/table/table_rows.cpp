@@ -6,6 +6,7 @@
 
 #include "shared/base/error.hpp"
 #include "shared/base/letter_case.hpp"
+#include "shared/base/units.hpp"
 
 namespace stint {
 namespace {

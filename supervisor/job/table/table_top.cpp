@@ -10,6 +10,7 @@
 #include "shared/base/error.hpp"
 #include "shared/base/letter_case.hpp"
 #include "shared/base/list_of.hpp"
+#include "shared/base/units.hpp"
 
 namespace stint {
 namespace {
