@@ -87,7 +87,7 @@ class Bench:
 
     def __init__(self, options, programs, folder, seconds_allowed):
         self.programs, self.folder, self.count = programs, folder, options.repeats
-        self.by_hand = options.by_hand
+        self.by_hand, self.against = options.by_hand, options.against
         self.workloads = Workloads(programs, folder, options.seconds, options.share)
         self.deadline = time.monotonic() + seconds_allowed
 
@@ -115,6 +115,7 @@ def parse_options():
     add("--plot", type=Path, help="draws the ratios in this .png file")
     add("--work", type=Path, default=ROOT / "build", help="a folder on the disk to measure")
     add("--programs", type=Path, default=ROOT / "build/release/bin", help="the folder of stint and stint-baseline")
+    add("--against", type=Path, help="the folder of another build of stint, to time in turn with this one")
     options = parser.parse_args()
     known = TENFOLD_ROWS if options.tenfold else ROWS
     for name in set(options.rows) - set(known):

@@ -67,6 +67,15 @@ class Programs:
         self.devices = self.ask("devices")
         self.device = self.choose(device)
 
+    @contextmanager
+    def using(self, folder):
+        """Meanwhile, runs the `stint` of that folder."""
+        own, self.stint = self.stint, folder.resolve() / "stint"
+        try:
+            yield
+        finally:
+            self.stint = own
+
     def choose(self, word):
         if word is None:
             return max(self.devices, key=lambda device: (device["type"] == "GPU", device["memory_bytes"]))

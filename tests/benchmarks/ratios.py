@@ -18,16 +18,23 @@ class Pairs:
     base: list
     stint: list
     equal: bool
+    other: list  # These are the runs of the build that --against names.
 
     def each(self, figure):
         return [figure(theirs, ours) for theirs, ours in zip(self.base, self.stint)]
 
 
 def alternate(bench, first, second, full, warm_up, same):
-    pairs = Pairs([], [], True)
+    pairs = Pairs([], [], True, [])
     for run in (first, second):
         run(warm_up)  # This fills the driver's cache of programs.
+    if bench.against:
+        with bench.programs.using(bench.against):
+            second(warm_up)
     for _ in bench.repeats():
+        if bench.against:
+            with bench.programs.using(bench.against):
+                pairs.other.append(second(full))
         pairs.base.append(first(full))
         pairs.stint.append(second(full))
         pairs.equal = same() and pairs.equal
@@ -37,8 +44,9 @@ def alternate(bench, first, second, full, warm_up, same):
 def ratio_row(pairs, most):
     ratios = pairs.each(lambda theirs, ours: ours.wall / theirs.wall)
     unflushed = pairs.each(lambda theirs, ours: ours.wall / (theirs.wall - theirs.details.get("flush", 0)))
+    against = [ours.wall / other.wall for ours, other in zip(pairs.stint, pairs.other)]
     return Row(
-        spread(ratios),
+        spread(ratios) + (f"; {spread(against)} of the other build's time" if against else ""),
         median(ratios) <= most,
         *(f"{median(timing.wall for timing in side):.2f} s" for side in (pairs.base, pairs.stint)),
         unflushed=f"{median(unflushed):.3f}",

@@ -36,6 +36,7 @@ stage = [{{ kernel = "k", global = [{self.facts["global"]}]{f", local = [{self.l
 """
 
 
+@pytest.mark.specialized
 @pytest.mark.parametrize("name", sorted(file.stem for file in CORPUS.glob("*.cl")))
 def test_kernel_gives_what_the_bare_driver_gives(stint, written, new_folder, simulate, name):
     kernel = Kernel(name)
