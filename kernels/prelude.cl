@@ -1,11 +1,11 @@
 // Goes before a user's source. When a launch is cut, it makes the work-item functions answer for the whole
-// launch, and otherwise it changes nothing. One build serves every size and offset.
+// launch, and otherwise it changes nothing. One build can serve every size and offset.
 //
 // A helper function can learn nothing about its launch except through the work-item functions. So a box is
 // launched in 3-D, and its three offsets are no offsets at all, but a string of 89 bits. The layout is described in
 // worker/kernel/box_code.hpp. The worker defines these:
 //   STINT_NAME(name)       gives each compiled unit its own names
-//   STINT_WIDE             only for a range whose numbers do not all fit into those bits
+//   STINT_LAYOUT           only where the layout is compiled in, with STINT_DIMENSIONS and STINT_COUNTS_GROUPS
 //   STINT_GROUPS_OF_ONE    only where the size of work-groups changes from slice to slice, and must not show
 #if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
 #define STINT_HAS_LINEAR_IDS
@@ -28,7 +28,13 @@ STINT_FUNCTION size_t STINT_NAME(stint_word)(unsigned stint_d) {
 #endif
 }
 
+#ifdef STINT_LAYOUT
+#define STINT_IS_BOX 1
+#else
 #define STINT_IS_BOX (STINT_NAME(stint_word)(2) >> 30 != 0)
+#define STINT_DIMENSIONS ((unsigned)get_global_offset(0) & 3)
+#define STINT_COUNTS_GROUPS ((get_global_offset(0) & 4) != 0)
+#endif
 
 STINT_FUNCTION unsigned long STINT_NAME(stint_bits)(unsigned stint_at, unsigned stint_width) {
   const unsigned long stint_low = STINT_NAME(stint_word)(0) | (unsigned long)STINT_NAME(stint_word)(1) << 30;
@@ -37,7 +43,6 @@ STINT_FUNCTION unsigned long STINT_NAME(stint_bits)(unsigned stint_at, unsigned 
          ((1ul << stint_width) - 1);
 }
 
-#define STINT_DIMENSIONS ((unsigned)get_global_offset(0) & 3)
 #define STINT_ENTRY_BITS (STINT_DIMENSIONS == 1 ? 6u : 5u)
 #define STINT_ENTRY(stint_i) ((unsigned)STINT_NAME(stint_bits)(3 + STINT_ENTRY_BITS * (stint_i), STINT_ENTRY_BITS))
 #define STINT_SPAN(stint_d) (2 * STINT_ENTRY(2 * stint_d) + STINT_ENTRY(2 * stint_d + 1))
@@ -45,12 +50,10 @@ STINT_FUNCTION unsigned long STINT_NAME(stint_bits)(unsigned stint_at, unsigned 
 // Field 0 is the box's start, 1 is the whole extent less one, and 2 is the launch's own offset.
 STINT_FUNCTION size_t STINT_NAME(stint_field)(unsigned stint_d, unsigned stint_field) {
   if (stint_d >= STINT_DIMENSIONS) return 0;
-#ifdef STINT_WIDE
-  // The last bit is always 0. Without it the size would look like a constant, and the compiler would round what
-  // is computed from it differently.
-  const unsigned long stint_wide[3][4] = STINT_WIDE;
-  return stint_field == 0 ? STINT_NAME(stint_bits)(stint_wide[stint_d][0], stint_wide[stint_d][1])
-                          : stint_wide[stint_d][1 + stint_field] + STINT_NAME(stint_bits)(88, 1);
+#ifdef STINT_LAYOUT
+  const unsigned long stint_layout[3][3][3] = STINT_LAYOUT;
+  return STINT_NAME(stint_bits)(stint_layout[stint_d][stint_field][0], stint_layout[stint_d][stint_field][1]) +
+         stint_layout[stint_d][stint_field][2];
 #else
   const unsigned stint_width = STINT_ENTRY(2 * stint_d);
   const unsigned stint_at = 3 + STINT_ENTRY_BITS * (2 * STINT_DIMENSIONS - 1) + (stint_d > 0 ? STINT_SPAN(0) : 0) +
@@ -61,7 +64,7 @@ STINT_FUNCTION size_t STINT_NAME(stint_field)(unsigned stint_d, unsigned stint_f
 #endif
 }
 
-#define STINT_UNIT(stint_d) ((get_global_offset(0) & 4) != 0 ? get_local_size(stint_d) : 1)
+#define STINT_UNIT(stint_d) (STINT_COUNTS_GROUPS ? get_local_size(stint_d) : 1)
 
 STINT_FUNCTION size_t STINT_NAME(stint_global_offset)(unsigned stint_d) {
   return STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 2) : get_global_offset(stint_d);

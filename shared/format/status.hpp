@@ -12,8 +12,8 @@ namespace stint {
 // A run is `interrupted` if it was killed. Only the list of runs has `unreadable`.
 enum class RunState { queued, running, paused, stopped, interrupted, failed, done, unreadable };
 // These words are stored and printed, so they never change.
-inline constexpr std::array run_state_words{"queued",      "running", "paused", "stopped",
-                                            "interrupted", "failed",  "done",   "unreadable"};
+constexpr std::array run_state_words{"queued",      "running", "paused", "stopped",
+                                     "interrupted", "failed",  "done",   "unreadable"};
 
 inline std::string to_text(RunState state) { return run_state_words.at(static_cast<std::size_t>(state)); }
 

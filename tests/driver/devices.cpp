@@ -80,6 +80,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, vo
   if (name == CL_DEVICE_TYPE && claims.gpu) overwrite<cl_device_type>(answer, CL_DEVICE_TYPE_GPU);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && claims.gpu) overwrite<cl_bool>(answer, CL_FALSE);
   if (name == CL_DEVICE_VENDOR_ID) overwrite<cl_uint>(answer, claims.vendor_id);
+  if (name == CL_DEVICE_MAX_COMPUTE_UNITS) overwrite<cl_uint>(answer, claims.units);
   if (name == CL_DEVICE_GLOBAL_MEM_SIZE) overwrite<cl_ulong>(answer, claims.memory);
   if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE) overwrite<cl_ulong>(answer, claims.allocation);
   return CL_SUCCESS;

@@ -127,6 +127,8 @@ void assign(Settings& all, std::string_view name, std::string_view text) {
       {"GPU", set<&Settings::gpu>},
       // Its PCI vendor, such as 4318 for NVIDIA.
       {"VENDOR_ID", set<&Settings::vendor_id>},
+      // Its number of compute units.
+      {"UNITS", set<&Settings::units>},
       // Its bytes of global memory. The first use of a buffer that no longer fits fails.
       {"MEMORY", set<&Settings::memory>},
       // How many of those bytes other programs leave free.

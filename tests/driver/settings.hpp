@@ -64,6 +64,7 @@ struct Settings {
 
   bool gpu = false;
   std::optional<std::uint64_t> vendor_id;
+  std::optional<std::uint64_t> units;
   std::optional<std::uint64_t> memory;
   std::optional<std::uint64_t> usable_memory;
   std::optional<std::uint64_t> allocation;

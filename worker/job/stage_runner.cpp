@@ -24,6 +24,7 @@ void StageRunner::prepare(std::size_t stage, const Range& range, std::uint64_t b
   try {
     prepared.pieces = prepared.launcher->pieces({.part = {{.item = begin}, range, end},
                                                  .hides_groups = true,
+                                                 .compiles_layout = true,
                                                  .is_brief = is_brief,
                                                  .before_build = [this] { queue_.allow_for_build(); }},
                                                 device_.info);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace stint {
@@ -29,19 +30,14 @@ class BitString {
 
 unsigned width_of(std::uint64_t value) { return static_cast<unsigned>(std::bit_width(value)); }
 
-BitString first_bits(const Range& range) {
-  BitString bits;
-  bits.add(range.dimensions, 2);
-  bits.add(range.has_local ? 1 : 0, 1);
-  return bits;
-}
-
 std::optional<Extents> usual_code(const Range& range, const Extents& offset, const Box& box) {
   const auto last_of = [&](unsigned d) {
     return box.size[d] == range.global[d] ? 0 : range.global[d] / range.local[d] - 1;
   };
   const unsigned entry_bits = range.dimensions == 1 ? 6 : 5;
-  BitString bits = first_bits(range);
+  BitString bits;
+  bits.add(range.dimensions, 2);
+  bits.add(range.has_local ? 1 : 0, 1);
   for (unsigned d = 0; d < range.dimensions; ++d) {
     bits.add(width_of(last_of(d)), entry_bits);
     if (d + 1 < range.dimensions) bits.add(width_of(offset[d]), entry_bits);
@@ -61,17 +57,34 @@ bool is_too_wide_for_code(const Range& range, const Extents& offset) {
   return !usual_code(range, offset, {.size = range.local});
 }
 
-std::optional<BoxCode> box_code(const Range& range, const Extents& offset, const Box& box) {
-  if (!is_too_wide_for_code(range, offset)) return BoxCode{*usual_code(range, offset, box)};
-  BitString bits = first_bits(range);
-  std::string rows;
-  for (unsigned d = 0; d < 3; ++d) {
-    const auto last = range.global[d] / range.local[d] - 1;
-    rows += fmt::format("{{{}, {}, {}ul, {}ul}},", bits.used(), width_of(last), last, offset[d]);
-    bits.add(box.offset[d] / range.local[d], width_of(last));
+std::optional<BoxCode> box_code(const Range& range, const Extents& offset, const Box& box,
+                                bool compiles_layout) {
+  if (!compiles_layout && !is_too_wide_for_code(range, offset))
+    return BoxCode{*usual_code(range, offset, box)};
+  Extents last{};
+  for (unsigned d = 0; d < 3; ++d) last[d] = range.global[d] / range.local[d] - 1;
+  // The widths do not follow the range, so that few ranges need a build of their own.
+  const unsigned width = range.dimensions == 1 && last[0] < box_mark ? 30 : 44 / range.dimensions;
+  const bool has_room = width_of(std::ranges::max(last)) <= width;
+  BitString bits;
+  const auto field = [&](std::uint64_t value, unsigned its_width, std::uint64_t added) {
+    bits.add(value, its_width);
+    return fmt::format("{{{}, {}, {}ul}},", bits.used() - its_width, its_width, added);
+  };
+  std::string layout;
+  for (unsigned d = 0; d < range.dimensions; ++d) {
+    layout += '{' + field(box.offset[d] / range.local[d], has_room ? width : width_of(last[d]), 0);
+    // An extent that looked like a constant would have the compiler round differently, so a zero is added to
+    // it.
+    layout += has_room ? field(last[d], width, 0) : field(0, 1, last[d]);
+    layout += field(0, 0, offset[d]) + "},";
   }
   if (!bits.words()) return std::nullopt;
-  return BoxCode{*bits.words(), fmt::format("#define STINT_WIDE {{{}}}\n", rows)};
+  return BoxCode{
+      *bits.words(),
+      fmt::format(
+          "#define STINT_DIMENSIONS {}\n#define STINT_COUNTS_GROUPS {:d}\n#define STINT_LAYOUT {{{}}}\n",
+          range.dimensions, range.has_local, layout)};
 }
 
 }  // namespace stint

@@ -22,18 +22,21 @@ constexpr std::uint64_t box_mark = std::uint64_t{1} << 30;
 //             6 bits each for one dimension, and 5 for more
 //   fields    for each dimension the box's start, the whole extent less one, and the launch's offset
 //
-// A dimension that the box covers in full has width 0, since the driver's own answers are right for it. For a
-// range that is too wide for this, only the starts follow the first three bits, and the rest is in the
-// definitions.
+// A dimension that the box covers in full has width 0, since the driver's own answers are right for it.
+//
+// Reading that costs each work-item of a GPU some tens of instructions, and a very wide range does not fit.
+// So the layout can be compiled in instead: the definitions then give each field's place, its width and what
+// to add to it.
 struct BoxCode {
   Extents offsets{};
-  std::string definitions;  // These are the same for every box of a launch, and mostly empty.
+  std::string definitions;  // These are the same for every box of a launch, and for most ranges.
 };
 
 // `offset` is the launch's own, and the box counts from there. No code is left for an extent over 2^63.
-std::optional<BoxCode> box_code(const Range& range, const Extents& offset, const Box& box);
+std::optional<BoxCode> box_code(const Range& range, const Extents& offset, const Box& box,
+                                bool compiles_layout);
 
-// Whether the launch's codes have definitions, and so need a build of their own.
+// Whether the launch needs a compiled layout, asked for or not.
 bool is_too_wide_for_code(const Range& range, const Extents& offset);
 
 }  // namespace stint

@@ -33,7 +33,7 @@ std::vector<LaunchPiece> Launcher::pieces(const Request& request, const DeviceIn
       pieces.push_back({main_, range.dimensions, {start, box.size}, local});
       continue;
     }
-    const auto code = box_code(range, offset, box);
+    const auto code = box_code(range, offset, box, request.compiles_layout);
     if (!code) throw CannotCut("its range and offset are too large");
     const auto definitions = code->definitions + (hides_groups ? "#define STINT_GROUPS_OF_ONE\n" : "");
     pieces.push_back({with_prelude(definitions, request), 3, {code->offsets, box.size}, local});

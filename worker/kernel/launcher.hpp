@@ -31,7 +31,8 @@ class Launcher {
     Extents offset{};  // This is the launch's own.
     // Where the range has no local size, each item is told that it is a work-group of its own.
     bool hides_groups = false;
-    bool is_brief = false;  // See choose_groups().
+    bool compiles_layout = false;  // See BoxCode. This costs a build, and saves time in each item.
+    bool is_brief = false;         // See choose_groups().
     std::function<void()> before_build = [] {};
   };
 

@@ -60,11 +60,11 @@ def test_kernel_gives_what_the_bare_driver_gives(stint, written, new_folder, sim
 
     for side in as_job, as_program:
         # The first launches are cut, until the kernel is known to be short.
-        calm = simulate(trace=True)
+        calm = simulate(trace=True, units=2)
         assert np.array_equal(side(calm, slice="10s"), expected), side.__name__
         last = [math.prod(each["global"]) for each in calm.trace("launch")[-3:]]
-        assert max(last) > kernel.items * 0.7, side.__name__
+        assert max(last) > kernel.items / 2, side.__name__
 
-        slow = simulate(trace=True, dear_item_ms=8 / kernel.items, faults=1, kinds="abort", after_launches=9)
+        slow = simulate(trace=True, units=2, dear_item_ms=8 / kernel.items, faults=1, kinds="abort", after_launches=9)
         assert np.array_equal(side(slow, slice="2ms", checkpoint_every="2ms"), expected), side.__name__
         assert len(slow.journal("reset")) == 1 and len(slow.trace("launch")) > LAUNCHES + 1

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <sstream>
 
@@ -21,26 +22,38 @@ std::pair<Extents, Extents> read_box_code(const BoxCode& code, const Box& box) {
       value |= (code.offsets.at(used / 30) >> used % 30 & 1) << bit;
     return value;
   };
-  const auto dimensions = take(2);
-  EXPECT_EQ(take(1), 0U);
-  auto text = code.definitions;
-  std::ranges::replace_if(
-      text, [](char letter) { return letter < '0' || letter > '9'; }, ' ');
-  std::istringstream wide(text);
-  Extents widths{};
   Extents start{};
   Extents size = box.size;
-  for (unsigned d = 0; d < dimensions && text.empty(); ++d) {
+  if (!code.definitions.empty()) {
+    auto text = code.definitions;
+    std::ranges::replace_if(
+        text, [](char letter) { return letter < '0' || letter > '9'; }, ' ');
+    std::istringstream numbers(text);
+    const auto next = [&] { return *std::istream_iterator<std::uint64_t>(numbers); };
+    const auto field = [&] {
+      used = static_cast<unsigned>(next());
+      const auto value = take(next());
+      return value + next();
+    };
+    const auto dimensions = next();
+    EXPECT_EQ(next(), 0U);
+    for (unsigned d = 0; d < dimensions; ++d) {
+      start[d] = field();
+      size[d] = field() + 1;
+      EXPECT_EQ(field(), 0U);
+    }
+    return {start, size};
+  }
+  const auto dimensions = take(2);
+  EXPECT_EQ(take(1), 0U);
+  Extents widths{};
+  for (unsigned d = 0; d < dimensions; ++d) {
     widths[d] = take(dimensions == 1 ? 6 : 5);
     EXPECT_EQ(take(d + 1 < dimensions ? 5 : 0), 0U);
   }
   for (unsigned d = 0; d < dimensions; ++d) {
-    std::uint64_t last = 0;
-    std::uint64_t offset = 0;
-    if (!text.empty()) wide >> used >> widths[d] >> last >> offset;
     start[d] = take(widths[d]);
-    if (text.empty()) last = take(widths[d]);
-    if (last != 0) size[d] = last + 1;
+    if (const auto last = take(widths[d]); last != 0) size[d] = last + 1;
   }
   return {start, size};
 }
@@ -56,7 +69,7 @@ TEST(BoxCodes, KeepIdsBelow2To31AndStillTellTheWholeRange) {
     const auto begin = dice.from(0, range.items() - 1);
     const Launch part{{.item = begin}, range, std::min(range.items(), begin + most_box_items)};
     for (const auto& [box, local] : boxes_of(part, {}, 1)) {
-      const BoxCode code = box_code(range, {}, box).value();
+      const BoxCode code = box_code(range, {}, box, seed % 2 == 0).value();
       for (unsigned d = 0; d < 3; ++d)
         ASSERT_LE(code.offsets[d] + box.size[d], std::uint64_t{1} << 31) << seed;
       ASSERT_EQ(read_box_code(code, box), std::pair(box.offset, range.global)) << seed;
@@ -67,12 +80,12 @@ TEST(BoxCodes, KeepIdsBelow2To31AndStillTellTheWholeRange) {
 TEST(BoxCodes, ManyRangesAndBoxesShareOneBuild) {
   std::set<std::string> builds;
   for (std::uint64_t extent = 2; extent < 1 << 30; extent *= 3)
-    builds.insert(box_code({.global = {extent, 1, 1}}, {}, {{extent / 2, 0, 0}})->definitions);
+    builds.insert(box_code({.global = {extent, 1, 1}}, {}, {{extent / 2, 0, 0}}, true)->definitions);
   EXPECT_EQ(builds.size(), 1U);
   builds.clear();
   constexpr std::uint64_t wide = std::uint64_t{1} << 60;
   for (std::uint64_t offset = 1; offset < wide; offset *= 3)
-    builds.insert(box_code({.global = {wide, 1, 1}}, {}, {{offset, 0, 0}})->definitions);
+    builds.insert(box_code({.global = {wide, 1, 1}}, {}, {{offset, 0, 0}}, true)->definitions);
   EXPECT_EQ(builds.size(), 1U);
 }
 
