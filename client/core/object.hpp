@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "client/core/api.hpp"
+#include "shared/base/list_of.hpp"
 #include "shared/base/mutex.hpp"
 
 namespace stint::client {
@@ -88,16 +89,9 @@ typename T::Handle hand_out(const std::shared_ptr<T>& object) {
   return object->handle();
 }
 
-template <typename T, typename Range, typename Projection>
-std::vector<T> each_of(Range& range, const Projection& projection) {
-  std::vector<T> values(range.size());
-  std::ranges::transform(range, values.begin(), projection);
-  return values;
-}
-
 template <typename T>
 auto handles_of(const std::vector<std::shared_ptr<T>>& objects) {
-  return each_of<typename T::Handle>(objects, &T::handle);
+  return list_of(objects, &T::handle);
 }
 
 // The program's functions to call when an object ends, the last one first.

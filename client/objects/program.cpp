@@ -256,9 +256,8 @@ cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_devices, co
       }
       if (objects.empty()) continue;
       require(objects.size() == num_input_programs, CL_INVALID_OPERATION);
-      const cl_int status =
-          self->make(target, new_recipe(Recipe::Step::link, options),
-                     each_of<ObjectId>(objects, [](const auto& object) { return object->id; }));
+      const cl_int status = self->make(target, new_recipe(Recipe::Step::link, options),
+                                       stint::list_of(objects, &BuiltProgram::id));
       require(status == CL_SUCCESS || status == CL_LINK_PROGRAM_FAILURE, status);
       failed |= status != CL_SUCCESS;
     }
@@ -285,19 +284,18 @@ cl_int CL_API_CALL clGetProgramInfo(cl_program program, cl_program_info param_na
       case CL_PROGRAM_CONTEXT: return info.value<cl_context>(self.context->handle());
       case CL_PROGRAM_NUM_DEVICES: return info.value<cl_uint>(static_cast<cl_uint>(targets.size()));
       case CL_PROGRAM_DEVICES:
-        return info.list(each_of<cl_device_id>(
+        return info.list(stint::list_of(
             targets, [&](auto& target) { return self.context->devices[target.device]->handle(); }));
       case CL_PROGRAM_SOURCE: return info.text(self.source.value_or(""));
       case CL_PROGRAM_IL: return info.bytes(nullptr, 0);
       case CL_PROGRAM_BINARY_SIZES:
         return info.list(
-            each_of<size_t>(targets, [&](auto& target) { return binary_of(self, target).size(); }));
+            stint::list_of(targets, [&](auto& target) { return binary_of(self, target).size(); }));
       case CL_PROGRAM_BINARIES: return give_binaries(self, info);
       case CL_PROGRAM_NUM_KERNELS: return info.value<size_t>(self.kernels().size());
       case CL_PROGRAM_KERNEL_NAMES:
         return info.text(fmt::format(
-            "{}",
-            fmt::join(each_of<std::string>(self.kernels(), &stint::journal::KernelDescription::name), ";")));
+            "{}", fmt::join(stint::list_of(self.kernels(), &stint::KernelDescription::name), ";")));
       case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
       case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return info.value<cl_bool>(CL_FALSE);
       default: throw CallError{CL_INVALID_VALUE};

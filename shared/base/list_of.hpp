@@ -8,10 +8,10 @@ namespace stint {
 
 // Returns what `convert` makes of each item, in order. It may be a function or a pointer to a member.
 template <typename Items, typename Convert>
-auto list_of(const Items& items, const Convert& convert) {
+auto list_of(Items&& items, const Convert& convert) {
   std::vector<std::remove_cvref_t<decltype(std::invoke(convert, *items.begin()))>> list;
   list.reserve(items.size());
-  for (const auto& item : items) list.push_back(std::invoke(convert, item));
+  for (auto&& item : items) list.push_back(std::invoke(convert, item));
   return list;
 }
 

@@ -4,7 +4,6 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
-#include <variant>
 #include <vector>
 
 #include "shared/base/element_type.hpp"

@@ -1,7 +1,5 @@
 #include "worker/exec/saved_memory.hpp"
 
-#include <cstring>
-
 #include "shared/journal/named.hpp"
 #include "worker/exec/memory_commands.hpp"
 #include "worker/memory/device_copy.hpp"

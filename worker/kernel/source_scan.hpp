@@ -16,8 +16,7 @@ struct SourceTraits {
   bool may_use_group = false;  // The work-group's size may change its result in any way.
   bool has_local_memory = false;
   bool prints = false;
-  bool bypasses_prelude =
-      false;  // Its options come before the prelude, where kernels/guard.cl cannot see them.
+  bool bypasses_prelude = false;  // Its options come before the prelude, out of kernels/guard.cl's sight.
 };
 
 // Judges sources that are linked together. One that has `files` has all that it can include.
