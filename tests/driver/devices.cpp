@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "tests/driver/faults.hpp"
+#include "tests/driver/habits.hpp"
 #include "tests/driver/journal.hpp"
 
 namespace stint::driver {
@@ -124,6 +125,7 @@ void intercept_devices(cl_icd_dispatch& table) {
     before_release();
     return real.clReleaseContext(context);
   };
+  add_device_habits(table);
 }
 
 }  // namespace stint::driver

@@ -37,8 +37,8 @@ cl_int finish(cl_command_queue queue) {
   if (result != CL_SUCCESS) return result;
   result = wait_for_events(1, &marker);
   real.clReleaseEvent(marker);
-  // clFinish says nothing of commands that failed.
-  return result == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ? CL_SUCCESS : result;
+  if (result != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) return result;
+  return death() ? settings().reset_finish : CL_SUCCESS;
 }
 
 cl_int flush(cl_command_queue queue) {
@@ -51,7 +51,7 @@ cl_int get_event_info(cl_event event, cl_event_info name, size_t room, void* ans
   if (result != CL_SUCCESS || name != CL_EVENT_COMMAND_EXECUTION_STATUS || answer == nullptr) return result;
   const auto kind = death();
   if (kind == Kind::status || kind == Kind::stall) {
-    const cl_int status = kind == Kind::status ? CL_OUT_OF_RESOURCES : CL_SUBMITTED;
+    const cl_int status = kind == Kind::status ? settings().reset_status : CL_SUBMITTED;
     std::memcpy(answer, &status, sizeof status);
   }
   return verdict_on_call();

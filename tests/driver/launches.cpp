@@ -10,6 +10,7 @@
 
 #include "shared/base/mutex.hpp"
 #include "tests/driver/faults.hpp"
+#include "tests/driver/habits.hpp"
 #include "tests/driver/journal.hpp"
 #include "tests/driver/memory.hpp"
 #include "tests/driver/stopwatch.hpp"
@@ -17,14 +18,8 @@
 namespace stint::driver {
 namespace {
 
-using Extents = std::array<size_t, 3>;
-
-struct Launch {
+struct Launch : Geometry {
   cl_kernel kernel;
-  cl_uint dimensions;
-  Extents offset{};
-  Extents global{1, 1, 1};
-  Extents local{};  // zeros where the runtime chooses
 
   cl_int enqueue(const Command& command) const {
     return real.clEnqueueNDRangeKernel(command.queue, kernel, dimensions, offset.data(), global.data(),
@@ -113,19 +108,22 @@ cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
   const Command command{queue, wait_count, waits, event};
   if (death()) return drop(command);
 
-  Launch launch{kernel, dimensions};
+  Launch launch{{dimensions}, kernel};
   std::copy_n(global, dimensions, launch.global.begin());
   if (offset != nullptr) std::copy_n(offset, dimensions, launch.offset.begin());
   if (local != nullptr) std::copy_n(local, dimensions, launch.local.begin());
   if (has_quirk(Quirk::ranges) && launch.items() > 0x1p32) return CL_INVALID_GLOBAL_WORK_SIZE;
+  const Extents asked_offset = launch.offset;
+  const Extents asked_local = launch.local;
+  if (const cl_int verdict = adapt_launch(kernel, launch); verdict != CL_SUCCESS) return verdict;
   if (!make_resident(kernel)) return settings().full_error;
 
   const std::string name = kernel_name(kernel);
-  const bool by_user = !name.starts_with("stint_");
+  const bool by_user = !is_stints_own(kernel);
   if (!settings().trace.empty()) {
     trace(by_user ? "launch" : "own_launch",
-          fmt::format(R"("kernel": "{}", "offset": {}, "global": {}, "local": {})", name, launch.offset,
-                      launch.global, launch.local));
+          fmt::format(R"("kernel": "{}", "offset": {}, "global": {}, "local": {})", name, asked_offset,
+                      launch.global, asked_local));
   }
   if (has_quirk(Quirk::offsets)) {
     for (size_t& first : launch.offset) first %= size_t{1} << 31U;

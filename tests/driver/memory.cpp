@@ -60,7 +60,11 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void*
   const bool copied = (flags & CL_MEM_COPY_HOST_PTR) != 0 || (settings().gpu && host != nullptr);
   const Lock lock(the<Memory>().mutex);
   the<Memory>().buffers.add(buffer, {.bytes = staging ? 0 : bytes, .from_host = copied});
-  return buffer;
+  if (!settings().eager_memory || the<Memory>().admit(buffer)) return buffer;
+  the<Memory>().release(buffer);
+  real.clReleaseMemObject(buffer);
+  if (result != nullptr) *result = settings().full_error;
+  return nullptr;
 }
 
 cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type, const void* region,

@@ -1,4 +1,4 @@
-// The device's memory. As in real drivers, a buffer takes its share at its first use, not when it is created.
+// The device's memory. By default a buffer takes its share at its first use, as on NVIDIA's driver.
 #pragma once
 
 #include "tests/driver/layer.hpp"

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "tests/driver/faults.hpp"
+#include "tests/driver/habits.hpp"
 #include "tests/driver/journal.hpp"
 
 namespace stint::driver {
@@ -17,6 +18,9 @@ cl_int build_program(cl_program program, cl_uint device_count, const cl_device_i
 
 }  // namespace
 
-void intercept_programs(cl_icd_dispatch& table) { table.clBuildProgram = build_program; }
+void intercept_programs(cl_icd_dispatch& table) {
+  table.clBuildProgram = build_program;
+  add_program_habits(table);
+}
 
 }  // namespace stint::driver

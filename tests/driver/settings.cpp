@@ -6,9 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdlib>
 #include <map>
 #include <stdexcept>
 #include <string_view>
+
+#include "tests/driver/habits.hpp"
 
 namespace stint::driver {
 namespace {
@@ -18,6 +21,7 @@ constexpr std::array kind_names{"error",  "status", "abort", "hang", "stall",
 constexpr std::array place_names{"launch", "upload", "download"};
 constexpr std::array phase_names{"list", "build", "release"};
 constexpr std::array quirk_names{"offsets", "ranges"};
+constexpr std::array vendor_names{"amd", "intel"};
 
 template <class Enum, std::size_t size>
 Enum named(std::string_view text, const std::array<const char*, size>& names) {
@@ -40,6 +44,7 @@ void parse(std::string_view text, Kind& value) { value = named<Kind>(text, kind_
 void parse(std::string_view text, Place& value) { value = named<Place>(text, place_names); }
 void parse(std::string_view text, Phase& value) { value = named<Phase>(text, phase_names); }
 void parse(std::string_view text, Quirk& value) { value = named<Quirk>(text, quirk_names); }
+void parse(std::string_view text, Vendor& value) { value = named<Vendor>(text, vendor_names); }
 
 void parse(std::string_view text, Milliseconds& value) {
   double count = 0;
@@ -99,6 +104,10 @@ void assign(Settings& all, std::string_view name, std::string_view text) {
       {"FAULTY_DEVICE", set<&Settings::faulty_device>},
       // A user launch that runs for longer than this causes a reset.
       {"WATCHDOG_MS", set<&Settings::watchdog>},
+      // After a reset of the kind `status`, events have this status,
+      {"RESET_STATUS", set<&Settings::reset_status>},
+      // and clFinish gives this. By default it says nothing of commands that failed.
+      {"RESET_FINISH", set<&Settings::reset_finish>},
 
       // The device is not listed for this long after each reset,
       {"ABSENT_MS", set<&Settings::absent>},
@@ -133,21 +142,29 @@ void assign(Settings& all, std::string_view name, std::string_view text) {
       {"MEMORY", set<&Settings::memory>},
       // How many of those bytes other programs leave free.
       {"USABLE_MEMORY", set<&Settings::usable_memory>},
+      // 1: a buffer takes its memory when it is created, and fails there.
+      {"EAGER_MEMORY", set<&Settings::eager_memory>},
       // The error for a buffer that does not fit. Intel gives -6, which is CL_OUT_OF_HOST_MEMORY.
       {"FULL_ERROR", set<&Settings::full_error>},
-      // Its largest allocation; by default a quarter of MEMORY.
+      // Its largest allocation; by default a quarter of MEMORY, or the share that HABITS gives.
       {"ALLOCATION", set<&Settings::allocation>},
       // offsets: wrong ids, with no error, for offsets from 2^31. ranges: more than 2^32 items are rejected.
       {"QUIRKS", set<&Settings::quirks>},
+
+      // amd or intel: the device answers and launches as that vendor's GPU runtime does; see habits.hpp. This
+      // changes the defaults of other settings.
+      {"HABITS", set<&Settings::habits>},
+      // With HABITS, the most items in a work-group of a user's kernel. By default 256 for amd, and 512 for
+      // intel.
+      {"KERNEL_LIMIT", set<&Settings::kernel_limit>},
   };
   const auto found = table.find(name);
   if (found == table.end()) throw std::invalid_argument("unknown name");
   found->second(all, text);
 }
 
-Settings read_environment() {
+void assign_from_environment(Settings& all) {
   constexpr std::string_view prefix = "STINT_SIM_";
-  Settings all;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     std::string_view variable = *entry;
     if (!variable.starts_with(prefix)) continue;
@@ -160,7 +177,16 @@ Settings read_environment() {
       std::_Exit(EXIT_FAILURE);
     }
   }
-  if (all.memory && !all.allocation) all.allocation = *all.memory / 4;
+}
+
+Settings read_environment() {
+  Settings all;
+  assign_from_environment(all);
+  if (all.habits) {
+    assume_habits(all, *all.habits);
+    assign_from_environment(all);  // What is set by name wins over a habit.
+  }
+  if (all.memory && !all.allocation) all.allocation = *all.memory * all.allocation_percent / 100;
   if (!all.usable_memory) all.usable_memory = all.memory;
   return all;
 }

@@ -26,6 +26,7 @@ enum class Kind {
 enum class Place { launch, upload, download };
 enum class Phase { list, build, release };
 enum class Quirk { offsets, ranges };
+enum class Vendor { amd, intel };
 
 const char* name_of(Kind kind);
 const char* name_of(Place place);
@@ -49,6 +50,8 @@ struct Settings {
   std::optional<Interval> after_ms;
   std::optional<std::uint64_t> faulty_device;
   Milliseconds watchdog{};
+  int reset_status = -5;  // CL_OUT_OF_RESOURCES
+  int reset_finish = 0;
 
   Milliseconds absent{};
   std::string absent_file;
@@ -68,8 +71,13 @@ struct Settings {
   std::optional<std::uint64_t> memory;
   std::optional<std::uint64_t> usable_memory;
   std::optional<std::uint64_t> allocation;
+  std::uint64_t allocation_percent = 25;
+  bool eager_memory = false;
   int full_error = -4;  // CL_MEM_OBJECT_ALLOCATION_FAILURE
   std::vector<Quirk> quirks;
+
+  std::optional<Vendor> habits;
+  std::optional<std::uint64_t> kernel_limit;
 };
 
 // Read once. A misspelt name or value ends the process, since a test would otherwise pass without its faults.
