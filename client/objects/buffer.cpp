@@ -6,9 +6,6 @@
 namespace stint::client {
 namespace {
 
-// Programs find the device's free memory by allocating until that fails, so they must hear of a large
-// failure.
-constexpr std::uint64_t judged_buffer_bytes = 16 * mib;
 constexpr std::size_t most_pattern_bytes = 128;
 
 // A rectangle in linear memory, with its pitches checked and their defaults filled in.
@@ -78,8 +75,13 @@ cl_mem CL_API_CALL clCreateBufferWithProperties(cl_context context, const cl_mem
     self->bytes = size;
     if ((flags & CL_MEM_USE_HOST_PTR) != 0) self->host_pointer = static_cast<std::byte*>(host_ptr);
     const stint::journal::CreateBuffer command{0, self->kernel_access(), size, host_ptr != nullptr};
-    return create_memory(self, command, size >= judged_buffer_bytes, {size, 1, 1},
-                         host_bytes(host_ptr, size));
+    auto& allowance = self->context->buffer_allowance;
+    try {
+      return create_memory(self, command, !allowance.take(size), {size, 1, 1}, host_bytes(host_ptr, size));
+    } catch (const CallError&) {
+      allowance.close();
+      throw;
+    }
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "client/core/connection.hpp"
 #include "client/core/device.hpp"
+#include "client/objects/buffer_allowance.hpp"
 #include "shared/base/mutex.hpp"
 
 namespace stint::client {
@@ -45,6 +46,7 @@ class Context final : public ObjectOf<cl_context, CL_INVALID_CONTEXT>,
   const std::vector<std::shared_ptr<Device>> devices;
   const std::vector<cl_context_properties> properties;
   Connection connection;
+  BufferAllowance buffer_allowance;
   DestructorCallbacks destructor_callbacks;
   // The commands that wait for a user event, in the order of their calls.
   std::list<std::shared_ptr<HeldCommand>> held STINT_GUARDED_BY(connection.turn);

@@ -22,6 +22,7 @@ std::shared_ptr<Memory> get_memory(const Queue& queue, cl_mem handle) {
 
 Memory::~Memory() {
   context->connection.release(id);
+  if (id != 0 && !parent && !image) context->buffer_allowance.give_back(bytes);
   // From here on the program may free its memory.
   if (host_pointer != nullptr) {
     status_of([&] { context->connection.wait_for_reads_into(host_bytes(host_pointer, bytes)); });

@@ -72,8 +72,9 @@ void FailurePolicy::lower_memory_limit(const WorkerFailure& failure, const Super
                                        std::uint64_t memory_bytes) {
   const auto least = work.least_memory(device_);
   if (memory_bytes <= least) {
-    refuse("{} ran out of memory: {}. The job needs {}.\n{}", device_.name, failure.what(), size_text(least),
-           work.advice_on_memory());
+    // Nobody knows what a program needs.
+    const auto need = least == 0 ? "" : fmt::format(" The job needs {}.", size_text(least));
+    refuse("{} ran out of memory: {}.{}\n{}", device_.name, failure.what(), need, work.advice_on_memory());
   }
   const bool is_near_least = memory_bytes - least <= least / 8;
   memory_limit_ = is_near_least ? least : std::midpoint(least, memory_bytes);
