@@ -1,22 +1,27 @@
 #include "client/core/platform.hpp"
 
 #include "client/core/device.hpp"
-#include "shared/journal/meeting_place.hpp"
+#include "shared/platform/driver_search.hpp"
 #include "shared/platform/host_process.hpp"
 
 namespace stint::client {
 namespace {
 
-journal::Catalogue await_catalogue() {
-  if (meeting_folder().empty()) return {};
+std::optional<journal::Welcome> visit_supervisor() {
+  if (meeting_folder().empty()) return std::nullopt;
   journal::MeetingPlace place(meeting_folder());
-  if (!place.visit()) return {};
-  while (place.supervisor_lives()) {
-    const auto seen = place.bell().rings();
-    if (auto catalogue = place.catalogue()) return std::move(*catalogue);
-    place.bell().wait(seen, 0.5s);
-  }
-  return {};
+  const ProgramLoader& loader = program_loader();
+  // Such a process has real drivers beside the client, unless its loader goes on to start the layer.
+  if (!loader.has_client_as_driver || environment_variable("OCL_ICD_FILENAMES").empty()) place.note_visited();
+  const DriverSearch search = driver_search(loader.code);
+  return place.visit({own_process_id(), search.loader, search.library_folders, entries_of(search.environment),
+                      !is_in_a_loader(loader.code), loader.platforms_below_layer});
+}
+
+journal::Catalogue await_catalogue() {
+  const auto& answer = welcome();
+  if (!answer) return {};
+  return journal::MeetingPlace(meeting_folder()).catalogue(answer->drivers).value_or(journal::Catalogue());
 }
 
 }  // namespace
@@ -24,6 +29,16 @@ journal::Catalogue await_catalogue() {
 const Path& meeting_folder() {
   static const Path* const folder = new Path(to_path(environment_variable(journal::meeting_place_variable)));
   return *folder;
+}
+
+ProgramLoader& program_loader() {
+  static auto* const loader = new ProgramLoader;
+  return *loader;
+}
+
+const std::optional<journal::Welcome>& welcome() {
+  static const auto* const answer = new std::optional(visit_supervisor());
+  return *answer;
 }
 
 Answers::Answers(const std::vector<journal::QueryAnswer>& real) {
@@ -113,6 +128,8 @@ cl_int CL_API_CALL clGetPlatformIDs(cl_uint num_entries, cl_platform_id* platfor
 
 cl_int CL_API_CALL clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms,
                                           cl_uint* num_platforms) {
+  program_loader().code = STINT_CALLER;
+  program_loader().has_client_as_driver = true;
   return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 

@@ -5,7 +5,7 @@
 
 #include "client/core/object.hpp"
 #include "shared/base/units.hpp"
-#include "shared/journal/catalogue.hpp"
+#include "shared/journal/meeting_place.hpp"
 
 namespace stint::client {
 
@@ -76,5 +76,18 @@ class Platform final : public ObjectOf<cl_platform_id, CL_INVALID_PLATFORM> {
 
 // The folder in which this process finds the supervisor, or an empty path.
 const Path& meeting_folder();
+
+// What the entrances learn of the program's loader. A loader fills it in on one thread, before it lets the
+// program ask for platforms.
+struct ProgramLoader {
+  const void* code = nullptr;
+  bool has_client_as_driver = false;
+  std::vector<std::string> platforms_below_layer;
+};
+ProgramLoader& program_loader();
+
+// Tells the supervisor how this process looks for its drivers, the first time, and returns the answer. There
+// is none where the program was not started by Stint.
+const std::optional<journal::Welcome>& welcome();
 
 }  // namespace stint::client

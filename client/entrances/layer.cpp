@@ -2,12 +2,53 @@
 #include "client/entrances/layer.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "client/core/platform.hpp"
 #include "client/entrances/dispatch.hpp"
+#include "shared/base/list_of.hpp"
+#include "shared/platform/driver_search.hpp"
 #include "shared/platform/host_process.hpp"
 
 namespace stint::client {
+namespace {
+
+std::vector<std::string> names_of_platforms(const cl_icd_dispatch& below) {
+  // No loader gives out this function. A copy of Stint's OpenCL.dll does, and it has no drivers.
+  if (below.clGetExtensionFunctionAddress == nullptr ||
+      below.clGetExtensionFunctionAddress("clGetPlatformInfo") != nullptr)
+    return {};
+  cl_uint count = 0;
+  if (below.clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  below.clGetPlatformIDs(count, platforms.data(), nullptr);
+  return list_of(platforms, [&](cl_platform_id platform) {
+    std::array<char, kib> name{};
+    below.clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size() - 1, name.data(), nullptr);
+    return std::string(name.data());
+  });
+}
+
+// A loader goes on without a layer that fails here.
+cl_int start_layer(const void* caller, cl_uint entries, const cl_icd_dispatch* below, cl_uint* entries_out,
+                   const cl_icd_dispatch** table_out) {
+  return status_of([&] {
+    require(below != nullptr && entries_out != nullptr && table_out != nullptr, CL_INVALID_VALUE);
+    require(is_under_stint(), CL_INVALID_OPERATION);
+    auto platforms = names_of_platforms(*below);
+    if (ProgramLoader& loader = program_loader(); loader.has_client_as_driver) {
+      journal::MeetingPlace(meeting_folder()).note_visited();
+      // A loader that has no driver but the client has nothing to hide, and keeps its own ways.
+      require(platforms.size() != Platform::all().size(), CL_INVALID_OPERATION);
+    } else {
+      loader = {.code = caller, .platforms_below_layer = std::move(platforms)};
+    }
+    *entries_out = std::min(entries, dispatch_entries);
+    *table_out = &dispatch_table();
+  });
+}
+
+}  // namespace
 
 bool is_under_stint() { return !meeting_folder().empty() && host_program().stem() != "stint-worker"; }
 
@@ -25,14 +66,16 @@ cl_int CL_API_CALL clGetLayerInfo(cl_layer_info param_name, size_t param_value_s
   });
 }
 
-// A loader goes on without a layer that fails here.
 cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
                                cl_uint* num_entries_ret, const cl_icd_dispatch** layer_dispatch_ret) {
-  return status_of([&] {
-    require(target_dispatch != nullptr && num_entries_ret != nullptr && layer_dispatch_ret != nullptr,
-            CL_INVALID_VALUE);
-    require(is_under_stint(), CL_INVALID_OPERATION);
-    *num_entries_ret = std::min(num_entries, dispatch_entries);
-    *layer_dispatch_ret = &dispatch_table();
-  });
+  return start_layer(STINT_CALLER, num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+// From v2026.05.29, the Khronos loader skips a layer without this function. Older headers do not declare it,
+// and no property is defined yet.
+extern "C" CL_API_ENTRY cl_int CL_API_CALL
+clInitLayerWithProperties(  // NOLINT(readability-identifier-naming)
+    cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+    const cl_icd_dispatch** layer_dispatch_ret, const cl_properties* /*properties*/) {
+  return start_layer(STINT_CALLER, num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }

@@ -10,8 +10,10 @@ namespace stint::client {
 namespace {
 
 journal::ContextRequest request_for(const std::vector<std::shared_ptr<Device>>& devices) {
-  journal::ContextRequest request{.platform = devices.front()->platform.index};
-  std::string names;
+  const journal::Welcome drivers = welcome().value_or(journal::Welcome());
+  journal::ContextRequest request{.platform = devices.front()->platform.index, .drivers = drivers.drivers};
+  // A device that compiles with other options counts as another one.
+  std::string names = drivers.build_variables;
   for (const auto& device : devices) {
     request.devices.push_back(device->index);
     const auto name = device->answers.text(CL_DEVICE_NAME);

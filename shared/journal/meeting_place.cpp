@@ -1,8 +1,7 @@
 #include "shared/journal/meeting_place.hpp"
 
-#include <algorithm>
+#include <cstdlib>
 
-#include "shared/base/checksum.hpp"
 #include "shared/platform/files.hpp"
 #include "shared/platform/host_process.hpp"
 
@@ -14,9 +13,10 @@ Path doorbell_in_made_folder(const Path& folder) {
   return folder / "doorbell";
 }
 
-std::uint64_t sum_of_variable(const char* name) {
-  // An empty list of devices is not the same as none given.
-  return has_environment_variable(name) ? checksum(bytes_of(environment_variable(name))) : 0;
+constexpr std::string_view visit_prefix = "visit-";
+
+Path welcome_file(const Path& folder, std::uint32_t visit) {
+  return folder / fmt::format("welcome-{}", visit);
 }
 
 Doorbell& doorbell_of(const SharedFile& file) {
@@ -37,7 +37,6 @@ MeetingPlace::MeetingPlace(const Path& folder, std::uint64_t journal_capacity)
   file_.reserve(0, page_bytes);
   doorbell_.supervisor = own_process_id();
   doorbell_.journal_capacity = journal_capacity;
-  std::ranges::transform(driver_variables, doorbell_.variable_sums.begin(), sum_of_variable);
 }
 
 MeetingPlace::MeetingPlace(const Path& folder)
@@ -45,29 +44,44 @@ MeetingPlace::MeetingPlace(const Path& folder)
 
 bool MeetingPlace::supervisor_lives() const { return process_exists(doorbell_.supervisor); }
 
-bool MeetingPlace::visit() {
-  doorbell_.visited = 1;
-  for (std::uint32_t i = 0; i < driver_variables.size(); ++i) {
-    if (sum_of_variable(driver_variables[i]) == doorbell_.variable_sums[i]) continue;
-    doorbell_.changed_variable = i + 1;
-    bell_.ring();
-    return false;
+std::optional<Welcome> MeetingPlace::visit(const Visit& visit) {
+  const std::uint32_t number = doorbell_.visits++;
+  write_private_file(folder_ / fmt::format("{}{}", visit_prefix, number), encode(visit));
+  bell_.ring();
+  while (supervisor_lives()) {
+    const auto seen = bell_.rings();
+    if (auto welcome = decode_file<Welcome>(welcome_file(folder_, number))) {
+      remove_file(welcome_file(folder_, number));
+      return welcome;
+    }
+    bell_.wait(seen, 0.5s);
   }
-  return true;
+  return std::nullopt;
 }
 
-const char* MeetingPlace::changed_variable() const {
-  const std::uint32_t number = doorbell_.changed_variable;
-  return number == 0 || number > driver_variables.size() ? nullptr : driver_variables[number - 1];
+std::map<std::uint32_t, Visit> MeetingPlace::take_visits() {
+  std::map<std::uint32_t, Visit> visits;
+  if (visits_taken_ == doorbell_.visits) return visits;
+  for (const Path& file : files_in(folder_, "")) {
+    const auto name = to_text(file.filename());
+    auto visit = name.starts_with(visit_prefix) ? decode_file<Visit>(file) : std::nullopt;
+    if (!visit) continue;
+    // A process's variables may hold secrets, so they do not stay on the disk.
+    remove_file(file);
+    ++visits_taken_;
+    visits[static_cast<std::uint32_t>(std::strtoul(&name[visit_prefix.size()], nullptr, 10))] =
+        std::move(*visit);
+  }
+  return visits;
 }
 
-void MeetingPlace::write_catalogue(const Catalogue& catalogue) {
-  write_private_file(folder_ / "catalogue", encode(catalogue));
+void MeetingPlace::welcome(std::uint32_t visit, const Welcome& welcome) {
+  write_private_file(welcome_file(folder_, visit), encode(welcome));
   bell_.ring();
 }
 
-std::optional<Catalogue> MeetingPlace::catalogue() const {
-  return decode_file<Catalogue>(folder_ / "catalogue");
+std::optional<Catalogue> MeetingPlace::catalogue(std::uint32_t drivers) const {
+  return decode_file<Catalogue>(catalogue_file(folder_, drivers));
 }
 
 Path MeetingPlace::context_folder(std::uint32_t context) const {

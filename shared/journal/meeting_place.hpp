@@ -1,15 +1,16 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "shared/journal/bell.hpp"
 #include "shared/journal/catalogue.hpp"
-#include "shared/journal/driver_variables.hpp"
 
 // The folder in which the clients of a run find its supervisor:
 //
 //   doorbell              the supervisor's process id, its settings, and a bell that rings at any new file
-//   catalogue             written by a worker, perhaps while the program is already starting
+//   visit-K, welcome-K    a process's first question and the supervisor's answer; the reader deletes each
+//   catalogue-D           written by a worker, for the run's set of drivers number D
 //   resume                see ResumeTable
 //   N/journal, N/replies  made by the client for the run's context number N, from 0
 //   N/request             written last: the context is ready for a worker
@@ -18,13 +19,36 @@ namespace stint::journal {
 // Holds the folder's absolute path.
 constexpr const char* meeting_place_variable = "STINT_EXEC_FOLDER";
 
+// Says how a process would look for its drivers without Stint.
+struct Visit {
+  std::uint32_t process = 0;
+  // These three are those of a DriverSearch.
+  std::string loader;
+  std::vector<std::string> library_folders;
+  std::vector<std::string> variables;
+  bool has_loader_built_in = false;
+  // These are the names of the real platforms that its loader has found, if the client is a layer above them.
+  std::vector<std::string> platforms;
+  static auto fields(auto& s) {
+    return std::tie(s.process, s.loader, s.library_folders, s.variables, s.has_loader_built_in, s.platforms);
+  }
+};
+
+struct Welcome {
+  std::uint32_t drivers = 0;  // This set's catalogue has been written.
+  // This lists the variables by which the process itself has changed what the driver compiles.
+  std::string build_variables;
+  static auto fields(auto& s) { return std::tie(s.drivers, s.build_variables); }
+};
+
 struct ContextRequest {
   std::uint32_t process = 0;
   std::uint32_t platform = 0;          // an index into the catalogue
   std::vector<std::uint32_t> devices;  // indices into that platform
   // This is a checksum of the devices' names, which stays the same when their order changes.
   std::uint64_t identity = 0;
-  static auto fields(auto& s) { return std::tie(s.process, s.platform, s.devices, s.identity); }
+  std::uint32_t drivers = 0;  // This is Welcome::drivers.
+  static auto fields(auto& s) { return std::tie(s.process, s.platform, s.devices, s.identity, s.drivers); }
 };
 
 inline Path context_folder(const Path& meeting_folder, std::uint32_t context) {
@@ -33,6 +57,9 @@ inline Path context_folder(const Path& meeting_folder, std::uint32_t context) {
 
 // One line with the library's path, as an ICD loader reads it.
 inline Path client_registration(const Path& meeting_folder) { return meeting_folder / "stint.icd"; }
+inline Path catalogue_file(const Path& meeting_folder, std::uint32_t drivers) {
+  return meeting_folder / fmt::format("catalogue-{}", drivers);
+}
 inline Path journal_file(const Path& context_folder) { return context_folder / "journal"; }
 inline Path replies_file(const Path& context_folder) { return context_folder / "replies"; }
 
@@ -42,8 +69,7 @@ struct Doorbell {
   std::atomic<std::uint32_t> visited;
   std::atomic<std::uint32_t> contexts;
   Bell::Word bell;
-  std::array<std::uint64_t, driver_variables.size()> variable_sums;
-  std::atomic<std::uint32_t> changed_variable;  // This counts from 1.
+  std::atomic<std::uint32_t> visits;
 };
 
 class MeetingPlace {
@@ -56,15 +82,17 @@ class MeetingPlace {
   Bell& bell() { return bell_; }
   [[nodiscard]] std::uint64_t journal_capacity() const { return doorbell_.journal_capacity; }
   [[nodiscard]] bool supervisor_lives() const;
-  // Whether any process has loaded the client and asked it for platforms.
-  [[nodiscard]] bool was_visited() const { return doorbell_.visited != 0; }
-  // Notes such a visit. Returns false if this process has another value than the supervisor for one of the
-  // driver's variables. changed_variable() then names it, and is null otherwise.
-  bool visit();
-  [[nodiscard]] const char* changed_variable() const;
+  // Whether any process is known to reach its drivers through the client.
+  [[nodiscard]] bool was_visited() const { return doorbell_.visited != 0 || doorbell_.contexts != 0; }
+  void note_visited() { doorbell_.visited = 1; }
 
-  void write_catalogue(const Catalogue& catalogue);
-  [[nodiscard]] std::optional<Catalogue> catalogue() const;
+  // Waits for the supervisor's answer. Returns nothing if the supervisor ends first.
+  std::optional<Welcome> visit(const Visit& visit);
+  // Returns the visits that have come since the last call, by their numbers.
+  std::map<std::uint32_t, Visit> take_visits();
+  void welcome(std::uint32_t visit, const Welcome& welcome);
+
+  [[nodiscard]] std::optional<Catalogue> catalogue(std::uint32_t drivers) const;
 
   [[nodiscard]] Path context_folder(std::uint32_t context) const;
   // Makes the folder of a number that no process has taken.
@@ -79,6 +107,7 @@ class MeetingPlace {
   SharedFile file_;
   Doorbell& doorbell_;
   Bell bell_{file_, doorbell_.bell};
+  std::uint32_t visits_taken_ = 0;
 };
 
 // Small files that only their owner can read, and that appear whole or not at all.

@@ -18,7 +18,8 @@ namespace stint {
 
 // Transfers end only within exchange(), on the caller's thread.
 struct ChildProcess::State {
-  State(const Path& program, const Path& folder) : process(program, folder, input, output) {}
+  State(const Path& program, const Path& folder, const std::vector<std::string>& variables)
+      : process(program, folder, variables, input, output) {}
 
   void start_writing() {
     if (!sending.empty() || unsent.empty()) return;
@@ -58,8 +59,9 @@ struct ChildProcess::State {
   PipedProcess process;
 };
 
-ChildProcess::ChildProcess(const Path& program, const Path& folder) try
-    : state_(std::make_unique<State>(program, folder)) {
+ChildProcess::ChildProcess(const Path& program, const Path& folder,
+                           const std::vector<std::string>& variables) try
+    : state_(std::make_unique<State>(program, folder, variables)) {
 } catch (const std::runtime_error& cause) {
   if (!folder.empty() && is_file(program))
     fail(ExitCode::no_device, "Cannot start {} in {}: {}.", to_text(program), to_text(folder), cause.what());

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "shared/base/units.hpp"
 
@@ -14,8 +15,10 @@ namespace stint {
 // child ends when the thread that started it does. Several threads may each own children.
 class ChildProcess {
  public:
-  // The child starts in `folder`, or where that is empty in this process's current folder.
-  explicit ChildProcess(const Path& program, const Path& folder = {});
+  // The child starts in `folder`, or where that is empty in this process's current folder. The same
+  // goes for its variables, each of which is NAME=value.
+  explicit ChildProcess(const Path& program, const Path& folder = {},
+                        const std::vector<std::string>& variables = {});
   ~ChildProcess();  // This kills the child, and does not wait for it.
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "shared/base/units.hpp"
 
@@ -16,8 +17,8 @@ class PipedProcess {
  public:
   // Connects the two pipes to the program's standard input and output. The program shares this one's standard
   // error, and inherits no other child's pipes. Throws a std::runtime_error that has only the cause.
-  PipedProcess(const Path& program, const Path& folder, boost::asio::writable_pipe& input,
-               boost::asio::readable_pipe& output);
+  PipedProcess(const Path& program, const Path& folder, const std::vector<std::string>& variables,
+               boost::asio::writable_pipe& input, boost::asio::readable_pipe& output);
 
   [[nodiscard]] int id() const { return id_; }
   void kill() const;

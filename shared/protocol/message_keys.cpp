@@ -48,7 +48,7 @@ STINT_MESSAGE_KEYS(KernelInfo, name, parameters, required_local, most_group_item
 
 namespace order {
 STINT_MESSAGE_KEYS(Build, device, program, spans_platform)
-STINT_MESSAGE_KEYS(WriteCatalogue, meeting_place)
+STINT_MESSAGE_KEYS(WriteCatalogue, file)
 STINT_MESSAGE_KEYS(Start, work, tuning, slot, from, until, source)
 STINT_MESSAGE_KEYS(Lend, slot, due, halt, latest)
 STINT_MESSAGE_KEYS(Halt, finish)

@@ -39,7 +39,7 @@ struct Start {
 
 // Has the worker describe every platform and device for the clients of a program. It sends no answer.
 struct WriteCatalogue {
-  std::string meeting_place;
+  std::string file;  // This lies in the meeting place, and is absolute.
 };
 
 // The worker may write this slot until it reports Saved.

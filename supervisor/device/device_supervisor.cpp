@@ -168,6 +168,14 @@ void DeviceSupervisor::connect(const ProgramSource& program, SupervisedWork* wor
       trouble = failure.what();
     }
     if (number) {
+      const DeviceInfo& found = worker_->devices(attending)[*number];
+      if (found.platform != device_.platform || found.driver != device_.driver) {
+        events_.notice(
+            fmt::format("The driver of {} has changed from \"{} {}\" to \"{} {}\". Going on with that one.",
+                        device_.name, device_.platform, device_.driver, found.platform, found.driver));
+        device_.platform = found.platform;
+        device_.driver = found.driver;
+      }
       kernels_ = worker_->build({*number, program, work != nullptr && work->spans_platform()},
                                 failures_.recovery().patience(), attending);
       program_ = program;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "shared/platform/driver_search.hpp"
 #include "shared/protocol/messages.hpp"
 
 namespace stint {
@@ -35,5 +36,7 @@ using StartWorker = std::function<std::unique_ptr<WorkerChannel>()>;
 
 // Starts a stint-worker process, which ends when the calling thread does.
 std::unique_ptr<WorkerChannel> start_worker_process();
+// The same, but the worker looks for its drivers as another process does.
+std::unique_ptr<WorkerChannel> start_worker_searching(const DriverSearch& search);
 
 }  // namespace stint

@@ -12,6 +12,10 @@ namespace {
 // Talks to a stint-worker process, with one line of JSON for each message.
 class WorkerProcess final : public WorkerChannel {
  public:
+  explicit WorkerProcess(const DriverSearch& search)
+      : child_(program_beside_this_one("stint-worker"), folder_.path(),
+               entries_of(environment_to_search(search, folder_.path()))) {}
+
   void send(Order order) override {
     // The worker has another current folder, so it needs absolute paths.
     const auto make_absolute = [](std::string& path) {
@@ -35,11 +39,17 @@ class WorkerProcess final : public WorkerChannel {
 
  private:
   ScratchFolder folder_;  // This is the worker's current folder, where it puts the sources for the compiler.
-  ChildProcess child_{program_beside_this_one("stint-worker"), folder_.path()};
+  ChildProcess child_;
 };
 
 }  // namespace
 
-std::unique_ptr<WorkerChannel> start_worker_process() { return std::make_unique<WorkerProcess>(); }
+std::unique_ptr<WorkerChannel> start_worker_process() {
+  return start_worker_searching({.environment = driver_environment()});
+}
+
+std::unique_ptr<WorkerChannel> start_worker_searching(const DriverSearch& search) {
+  return std::make_unique<WorkerProcess>(search);
+}
 
 }  // namespace stint

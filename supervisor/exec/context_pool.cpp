@@ -9,6 +9,7 @@
 namespace stint {
 
 void ContextPool::attend() {
+  drivers_.attend();
   accept_requests();
   for (auto& [number, entry] : entries_) {
     // Ctrl-C kills the program too, and its contexts must still reach a checkpoint.
@@ -30,11 +31,12 @@ void ContextPool::accept_requests() {
     const bool is_known = entries_.contains(number) || commands_of_dropped_.contains(number);
     const auto request = is_known ? std::nullopt : setting_.place.request(number);
     if (!request) continue;
-    const ContextDevice device = first_worker_.device_for(*request);
+    FirstWorker& first_worker = drivers_.of(*request);
+    const ContextDevice device = first_worker.device_for(*request);
     if (device_names_.insert(device.info.name).second)
       setting_.monitor.status.set(&Status::device, fmt::format("{}", fmt::join(device_names_, ", ")));
-    auto context =
-        std::make_unique<ServedContext>(setting_, number, device, [this] { return first_worker_.take(); });
+    auto context = std::make_unique<ServedContext>(first_worker.setting(), number, device,
+                                                   [&first_worker] { return first_worker.take(); });
     entries_[number] = {request->process, std::move(context)};
   }
 }
@@ -82,7 +84,7 @@ bool ContextPool::set_paused(bool paused) {
   for (const auto& each : entries_)
     each.second.context->ask(paused ? ServedContext::Wish::pause : ServedContext::Wish::work);
   if (!paused) return false;
-  if (const auto unused = first_worker_.take()) unused->end();
+  drivers_.end_unused_workers();
   return std::ranges::all_of(entries_, [](const auto& each) {
     return each.second.context->is_paused() || each.second.context->has_ended();
   });

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "supervisor/exec/first_worker.hpp"
+#include "supervisor/exec/driver_sets.hpp"
 
 namespace stint {
 
@@ -12,12 +12,8 @@ namespace stint {
 class ContextPool {
  public:
   // Starts the first worker.
-  explicit ContextPool(const ContextSetting& setting) : setting_(setting), first_worker_(setting) {}
+  explicit ContextPool(const ContextSetting& setting) : setting_(setting), drivers_(setting) {}
 
-  // Returns once clients can see the devices, or as soon as `is_wanted` returns false.
-  void publish_catalogue(const std::function<bool()>& is_wanted) {
-    first_worker_.publish_catalogue(is_wanted);
-  }
   // Call this many times a second. It serves new contexts, drops those that have ended, and updates the
   // status.
   void attend();
@@ -58,7 +54,7 @@ class ContextPool {
   void report_position();
 
   ContextSetting setting_;
-  FirstWorker first_worker_;
+  DriverSets drivers_;
   std::map<std::uint32_t, Entry> entries_;
   std::optional<std::uint32_t> rings_seen_;
   std::set<std::string> device_names_;

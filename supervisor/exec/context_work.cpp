@@ -1,7 +1,9 @@
 #include "supervisor/exec/context_work.hpp"
 
+#include "shared/base/checksum.hpp"
 #include "shared/format/encoding.hpp"
 #include "shared/journal/exec_cursor.hpp"
+#include "shared/journal/stored/context_driver.hpp"
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/device/watched_worker.hpp"
 #include "supervisor/exec/exec_folder.hpp"
@@ -24,6 +26,30 @@ Recorder open_recorder(const ContextSetting& setting, std::uint32_t context, std
     flush_folder(folder);
   }
   return {setting.histories, folder, start, {}, std::nullopt};
+}
+
+// Two drivers may give their devices the same name. One that was updated in its place must not cost the run,
+// but one that the program finds elsewhere is a mistake that the user can put right.
+ContextDriver driver_to_go_on_with(const ContextSetting& setting, std::uint32_t context,
+                                   const DeviceInfo& device) {
+  ContextDriver now{fmt::format("{} {}", device.platform, device.driver),
+                    checksum_text(setting.driver_places)};
+  const auto* stored = setting.stored_context(context);
+  if (stored == nullptr || !stored->checkpoint || stored->checkpoint->snapshot().source_state.empty())
+    return now;
+  const auto before =
+      decode<ContextDriver>(stored->checkpoint->snapshot().source_state, to_text(stored->checkpoint->slot));
+  if (before.driver.empty() || before.driver == now.driver) return now;
+  const auto change = fmt::format("{} has worked on the driver \"{}\" so far, and now finds \"{}\".",
+                                  program_name(setting.request.program), before.driver, now.driver);
+  if (before.places != now.places && !setting.request.program.inexact) {
+    refuse(
+        "{} It looks for its drivers in other places than before.\nThe run is kept. Resume it from the "
+        "environment that it began in, or start over with: stint exec --fresh",
+        change);
+  }
+  setting.monitor.warning(change + " Going on with that one.");
+  return now;
 }
 
 }  // namespace
@@ -81,6 +107,7 @@ ContextWork::ContextWork(const ContextSetting& setting, std::uint32_t context, c
       has_several_devices_(has_several_devices),
       order_{to_text(absolute_path(setting.run.contexts())), context, setting.request.program.whole_kernels,
              setting.request.program.inexact},
+      driver_(encode(driver_to_go_on_with(setting, context, device))),
       histories_(setting.histories),
       folder_(setting.place.context_folder(context)),
       recorder_(open_recorder(setting, context, identity)),
@@ -110,6 +137,7 @@ void ContextWork::commit(Snapshot snapshot, const std::string& device) {
   hangs_when_cut_.erase(hangs_when_cut_.begin(), hangs_when_cut_.lower_bound(at.command));
   recorder_.catch_up(at);
   snapshot.progress = context_position(snapshot.cursor).progress;
+  snapshot.source_state = driver_;
   checkpoints_.commit({.device = device, .snapshot = std::move(snapshot)}, at.command - 1, order_.context);
 }
 

@@ -1,46 +1,56 @@
 #include "supervisor/exec/first_worker.hpp"
 
+#include <algorithm>
+
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/device/device_supervisor.hpp"
 
 namespace stint {
 
-FirstWorker::FirstWorker(const ContextSetting& setting) : setting_(setting) { start(); }
+void FirstWorker::start_early() {
+  const Lock lock(mutex_);
+  start();
+}
 
 void FirstWorker::start() {
   worker_ = std::make_unique<WatchedWorker>(setting_.start_worker());
-  worker_->send(order::WriteCatalogue{to_text(absolute_path(setting_.run.contexts()))});
+  worker_->send(order::WriteCatalogue{
+      to_text(journal::catalogue_file(absolute_path(setting_.run.contexts()), drivers_))});
+  listed_.reset();
+  setting_.monitor.set_worker(this, worker_->id());
 }
 
-void FirstWorker::publish_catalogue(const std::function<bool()>& is_wanted) {
+bool FirstWorker::publish_catalogue() {
+  if (is_published_) return true;
   const Lock lock(mutex_);
-  // A driver that is recovering from a reset may crash or hang for a while.
-  constexpr int most_tries = 3;
-  for (int tries = 1;; ++tries) {
-    try {
-      await_catalogue([&] {
-        if (!is_wanted()) throw Interrupted();
-      });
-      return setting_.monitor.set_worker(this, worker_->id());
-    } catch (const Interrupted&) {
-      return;
-    } catch (const WorkerFailure& failure) {
-      if (tries == most_tries) fail_to_list_devices(failure);
-      setting_.monitor.count({.restarts = 1});
-      setting_.monitor.failure(
-          fmt::format("Cannot list the OpenCL devices: {}; trying again.", failure.what()));
-      start();
-    }
+  if (!worker_) start();
+  try {
+    await_catalogue([began = Clock::now()] {
+      if (since(began) > 100ms) throw Interrupted();
+    });
+    is_published_ = true;
+  } catch (const Interrupted&) {
+    // The supervisor has other things to look after meanwhile.
+  } catch (const WorkerFailure& failure) {
+    // A driver that is recovering from a reset may crash or hang for a while.
+    constexpr int most_tries = 3;
+    if (++failures_ == most_tries) fail_to_list_devices(failure);
+    setting_.monitor.count({.restarts = 1});
+    setting_.monitor.failure(
+        fmt::format("Cannot list the OpenCL devices: {}; trying again.", failure.what()));
+    start();
   }
+  return is_published_;
 }
 
 void FirstWorker::await_catalogue(const WatchedWorker::Attend& attend) {
   devices_ = worker_->devices(attend);
   require_a_device(devices_);
-  for (const auto began = Clock::now();; attend()) {
+  if (!listed_) listed_ = Clock::now();
+  for (const auto began = *listed_;; attend()) {
     const auto rings = setting_.place.bell().rings();
     const auto ending = worker_->ending();
-    if (auto catalogue = setting_.place.catalogue()) {
+    if (auto catalogue = setting_.place.catalogue(drivers_)) {
       catalogue_ = std::move(*catalogue);
       return;
     }
@@ -65,6 +75,14 @@ ContextDevice FirstWorker::device_for(const journal::ContextRequest& request) co
     if (!chosen || (devices_[*chosen].is_cpu() && !devices_[first + index].is_cpu())) chosen = first + index;
   }
   return {key_of(devices_, *chosen), devices_[*chosen], request.devices.size() > 1, request.identity};
+}
+
+bool FirstWorker::has_platform(const std::string& name) const {
+  constexpr std::uint32_t name_query = 0x0902;  // This is CL_PLATFORM_NAME.
+  return std::ranges::any_of(catalogue_.platforms, [&](const journal::CataloguePlatform& platform) {
+    const auto answer = std::ranges::find(platform.answers, name_query, &journal::QueryAnswer::query);
+    return answer != platform.answers.end() && answer->bytes.substr(0, answer->bytes.find('\0')) == name;
+  });
 }
 
 std::unique_ptr<WatchedWorker> FirstWorker::take() {

@@ -1,22 +1,28 @@
 #pragma once
 
-#include <functional>
-
 #include "shared/base/mutex.hpp"
 #include "supervisor/exec/served_context.hpp"
 
 namespace stint {
 
-// This worker starts together with the program. It describes the real devices for the program's clients, and
-// then waits to serve the first context. The thread that makes it must outlive that context.
+// This worker describes the devices of one set of drivers for the program's clients, and then waits to serve
+// the first context on them. One thread makes all calls but take(), and must outlive that context.
 class FirstWorker {
  public:
-  explicit FirstWorker(const ContextSetting& setting);
+  // The setting starts workers that load this set.
+  FirstWorker(ContextSetting setting, std::uint32_t drivers)
+      : setting_(std::move(setting)), drivers_(drivers) {}
 
-  // Returns once clients can see the devices, or as soon as `is_wanted` returns false.
-  void publish_catalogue(const std::function<bool()>& is_wanted);
-  // Translates a client's request, which is not trusted. The catalogue must have been published.
+  [[nodiscard]] const ContextSetting& setting() const { return setting_; }
+
+  // Starts the worker before anyone has asked for the catalogue. A failure of its driver shows only then.
+  void start_early();
+  // Returns whether clients can see the devices. It waits only a moment, so call it until they can.
+  bool publish_catalogue();
+  // These two need the catalogue. The first translates a client's request, which is not trusted.
   [[nodiscard]] ContextDevice device_for(const journal::ContextRequest& request) const;
+  [[nodiscard]] bool has_platform(const std::string& name) const;
+
   // Returns the worker to the first thread that asks, and null to the others.
   std::unique_ptr<WatchedWorker> take();
 
@@ -25,9 +31,13 @@ class FirstWorker {
   void await_catalogue(const WatchedWorker::Attend& attend) STINT_REQUIRES(mutex_);
 
   ContextSetting setting_;
+  std::uint32_t drivers_;
   Mutex mutex_;
   std::unique_ptr<WatchedWorker> worker_ STINT_GUARDED_BY(mutex_);
+  int failures_ = 0;
+  std::optional<Clock::time_point> listed_;  // This is when the current worker named its devices.
   std::vector<DeviceInfo> devices_;
+  bool is_published_ = false;
   journal::Catalogue catalogue_;
 };
 

@@ -155,7 +155,6 @@ class ExecSession : Session {
                    "Resuming {} from {}. It starts again, and needs no device until it has caught up.", name_,
                    to_text(run_.root))
              : fmt::format("Running {}, with its checkpoints in {}.", name_, to_text(run_.root))});
-    contexts_->publish_catalogue([this] { return !program_.ending(0s) && !is_stop_asked(); });
     served_since_ = Clock::now();
   }
 
@@ -177,13 +176,6 @@ class ExecSession : Session {
            "A file in {} was cut short, so the program was ended.\nKeep the program away from that folder, "
            "or choose another with --dir.",
            to_text(run_.contexts()));
-    if (const char* variable = place_->changed_variable()) {
-      refuse(
-          "{0} has changed {1}, but the driver runs in Stint's own process and would not see that.\n"
-          "Set {1} to the same value before you start Stint. For several values, use one `stint exec` "
-          "each, with its own --dir.",
-          name_, variable);
-    }
     if (stored_ && stored_->has_met_other_upload() && !std::exchange(told_of_upload_, true))
       monitor.notice(name_ +
                      " uploads other bytes than before, or passes other structs. Going on with the "

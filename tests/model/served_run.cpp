@@ -91,7 +91,7 @@ ServedRun::ServedRun(RunOptions options)
     supervise({run_, request_, place, monitor_, histories, stored ? &*stored : nullptr,
                [this] { return start_worker(); }});
   });
-  wait_until("the catalogue", [this] { return is_ready_.load(); });
+  wait_until("the pool of contexts", [this] { return is_ready_.load(); });
 }
 
 ServedRun::~ServedRun() {
@@ -101,7 +101,6 @@ ServedRun::~ServedRun() {
 
 void ServedRun::supervise(const ContextSetting& setting) {
   ContextPool contexts(setting);
-  contexts.publish_catalogue([] { return true; });
   is_ready_ = true;
   for (const auto start = Clock::now();;) {
     const auto rings = setting.place.bell().rings();

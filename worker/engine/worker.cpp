@@ -19,7 +19,7 @@ void Worker::follow_orders() {
           std::make_unique<DeviceSession>(devices.at(build->device), build->program, build->spans_platform);
       channel_.send(report::Kernels{describe_kernels(session_->device, session_->module)});
     } else if (const auto* catalogue = std::get_if<order::WriteCatalogue>(&*order)) {
-      write_catalogue_(catalogue->meeting_place);
+      write_catalogue_(catalogue->file);
     } else if (auto* start = std::get_if<order::Start>(&*order)) {
       phases_.cursor = start->from.cursor;
       phases_.progress = start->from.progress;

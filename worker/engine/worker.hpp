@@ -19,7 +19,7 @@ class Worker {
  public:
   using MakeAttempt = std::function<std::unique_ptr<Attempt>(const EngineContext&, order::Start)>;
 
-  using WriteCatalogue = std::function<void(const std::string& meeting_place)>;
+  using WriteCatalogue = std::function<void(const std::string& file)>;
 
   Worker(Channel& channel, MakeAttempt make_attempt, WriteCatalogue write_catalogue = {})
       : channel_(channel),

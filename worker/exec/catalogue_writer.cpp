@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shared/base/units.hpp"
+#include "shared/platform/files.hpp"
 #include "worker/opencl/device.hpp"
 
 namespace stint::exec {
@@ -44,7 +45,7 @@ std::string name_among(const std::vector<journal::QueryAnswer>& answers) {
 
 }  // namespace
 
-void write_catalogue(const std::string& meeting_place) {
+void write_catalogue(const std::string& file) {
   journal::Catalogue catalogue;
   for (cl_platform_id platform : real_platforms()) {
     auto& entry = catalogue.platforms.emplace_back();
@@ -52,11 +53,13 @@ void write_catalogue(const std::string& meeting_place) {
     for (cl_device_id device : real_devices(platform))
       entry.devices.push_back({ask_all(device, clGetDeviceInfo, device_queries)});
   }
-  journal::MeetingPlace(to_path(meeting_place)).write_catalogue(catalogue);
+  journal::write_private_file(to_path(file), journal::encode(catalogue));
+  journal::MeetingPlace(folder_above(to_path(file))).bell().ring();
 }
 
-std::vector<cl::Device> requested_devices(const journal::Catalogue& catalogue,
+std::vector<cl::Device> requested_devices(const journal::MeetingPlace& place,
                                           const journal::ContextRequest& request) {
+  const journal::Catalogue catalogue = place.catalogue(request.drivers).value_or(journal::Catalogue());
   if (request.platform >= catalogue.platforms.size() || request.devices.empty())
     journal::reject("its request names no device");
   const auto& listed = catalogue.platforms[request.platform].devices;

@@ -47,7 +47,7 @@ ExecAttempt::ExecAttempt(const EngineContext& context, order::Start start)
 
 void ExecAttempt::restore(const SlotReader* slot) {
   const journal::MeetingPlace place(to_path(order_.meeting_place));
-  devices_ = requested_devices(place.catalogue().value(), place.request(order_.context).value());
+  devices_ = requested_devices(place, place.request(order_.context).value());
   SliceQueue& queue = engine_.queue();
   const Snapshot& from = engine_.start().from;
   const SavedContext saved = read_saved_context(slot, from.layout);

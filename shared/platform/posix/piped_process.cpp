@@ -26,17 +26,20 @@ void open_pipe(boost::asio::readable_pipe& reading, boost::asio::writable_pipe& 
 
 }  // namespace
 
-PipedProcess::PipedProcess(const Path& program, const Path& folder, boost::asio::writable_pipe& input,
-                           boost::asio::readable_pipe& output) {
+PipedProcess::PipedProcess(const Path& program, const Path& folder, const std::vector<std::string>& variables,
+                           boost::asio::writable_pipe& input, boost::asio::readable_pipe& output) {
   boost::asio::readable_pipe childs_input(input.get_executor());
   boost::asio::writable_pipe childs_output(output.get_executor());
   open_pipe(childs_input, input);
   open_pipe(output, childs_output);
-  id_ = start_process({absolute_path(program), std::to_string(::getpid())}, ProgramSearch::none, [&] {
-    return ::dup2(childs_input.native_handle(), STDIN_FILENO) != -1 &&
-           ::dup2(childs_output.native_handle(), STDOUT_FILENO) != -1 &&
-           (folder.empty() || ::chdir(folder.c_str()) == 0);
-  });
+  id_ = start_process(
+      {absolute_path(program), std::to_string(::getpid())}, ProgramSearch::none,
+      [&] {
+        return ::dup2(childs_input.native_handle(), STDIN_FILENO) != -1 &&
+               ::dup2(childs_output.native_handle(), STDOUT_FILENO) != -1 &&
+               (folder.empty() || ::chdir(folder.c_str()) == 0);
+      },
+      variables);
   if (id_ < 0) throw std::system_error(-id_, std::generic_category());
 }
 

@@ -21,15 +21,25 @@ namespace bp = boost::process;
 #endif
 
 namespace stint {
+namespace {
 
-int start_process(std::vector<std::string> words, ProgramSearch search,
-                  const std::function<bool()>& prepare) {
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+}  // namespace
+
+int start_process(std::vector<std::string> words, ProgramSearch search, const std::function<bool()>& prepare,
+                  std::vector<std::string> variables) {
   // The library's own list of arguments is undefined for an empty word.
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  auto arguments = pointers_to(words);
+  auto environment = pointers_to(variables);
   const auto in_child = [&](auto& launch) {
     launch.exe = arguments.front();
     launch.cmd_line = arguments.data();
+    if (!variables.empty()) launch.env = environment.data();
     if (prepare()) {
       if (search == ProgramSearch::none) return;
       // The library's search prefers the current folder to PATH, and cannot run a script that has no #! line.

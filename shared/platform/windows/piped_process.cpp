@@ -32,16 +32,19 @@ OwnedHandle open_pipe(auto& own_end, DWORD direction, DWORD childs_access) {
 
 }  // namespace
 
-PipedProcess::PipedProcess(const Path& program, const Path& folder, boost::asio::writable_pipe& input,
-                           boost::asio::readable_pipe& output) {
+PipedProcess::PipedProcess(const Path& program, const Path& folder, const std::vector<std::string>& variables,
+                           boost::asio::writable_pipe& input, boost::asio::readable_pipe& output) {
   // The job object is never closed here. The system closes it when this process ends.
   static HANDLE job = make_job(JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION).release();
   const auto childs_input = open_pipe(input, PIPE_ACCESS_OUTBOUND, GENERIC_READ);
   const auto childs_output = open_pipe(output, PIPE_ACCESS_INBOUND, GENERIC_WRITE | FILE_READ_ATTRIBUTES);
+  std::wstring environment;
+  for (const auto& entry : variables) environment.append(to_path(entry).native()).push_back(L'\0');
   const auto child =
       start_in_job(job, {.program = program,
                          .command = command_line({to_text(program), std::to_string(GetCurrentProcessId())}),
                          .folder = folder,
+                         .environment = std::move(environment),
                          .input = childs_input.get(),
                          .output = childs_output.get()});
   if (!child.process) throw std::runtime_error(windows_error_text(child.error));

@@ -1,4 +1,5 @@
-// On Linux the client is an ICD, and the loader is told of no other.
+// On Linux the client is an ICD, and the loader is told of no other. It is also a layer, for a program that
+// finds real drivers all the same.
 #include "supervisor/exec/client_entrance.hpp"
 #include "shared/journal/meeting_place.hpp"
 #include "shared/platform/files.hpp"
@@ -15,19 +16,33 @@ Path find_client_library() {
        to_text(built), to_text(installed));
 }
 
-ProgramSetting client_setting(const Path& meeting_folder, const Path& /*library*/) {
+ProgramSetting client_setting(const Path& meeting_folder, const Path& library) {
   const auto folder = to_text(meeting_folder);
   // CUDA's loader finds no platform without the last slash. The worker has the user's layers, so the program
   // must not have them too.
   return {{{"OCL_ICD_VENDORS", folder + '/'},
            {"OCL_ICD_FILENAMES", std::nullopt},
-           {"OPENCL_LAYERS", std::nullopt},
+           {"OPENCL_LAYERS", to_text(library)},
            {journal::meeting_place_variable, folder}}};
 }
 
+Environment without_client(Environment program, const Environment& user, const Path& meeting_folder) {
+  const auto vendors = program.find("OCL_ICD_VENDORS");
+  if (vendors != program.end() && vendors->second == to_text(meeting_folder) + '/')
+    restore_variable(program, user, "OCL_ICD_VENDORS");
+  if (!program.contains("OCL_ICD_FILENAMES")) restore_variable(program, user, "OCL_ICD_FILENAMES");
+  // Layers that the program has named itself run in the program.
+  restore_variable(program, user, "OPENCL_LAYERS");
+  restore_variable(program, user, journal::meeting_place_variable);
+  return program;
+}
+
 std::string advice_without_client(const ProgramProcess& /*program*/, const Path& /*library*/) {
-  return "If it has used a device, then it clears OCL_ICD_VENDORS, bypasses the OpenCL loader, is a 32-bit "
-         "program, or uses another interface such as CUDA.";
+  return "If it has used a device, then it does one of these:\n"
+         "- It sets OCL_ICD_VENDORS or OCL_ICD_FILENAMES, and either replaces OPENCL_LAYERS or has a loader "
+         "that knows no layers, such as CUDA's. Set those variables before you start Stint instead.\n"
+         "- It clears its environment, bypasses the OpenCL loader, is a 32-bit program, or uses another "
+         "interface such as CUDA.";
 }
 
 }  // namespace stint

@@ -8,6 +8,12 @@
 #include "shared/platform/windows/library.hpp"
 
 namespace stint {
+namespace {
+
+// Given a folder of DLLs, Windows no longer looks for any in the current folder. PATH makes up for that.
+std::string programs_search_path() { return environment_variable("PATH") + ';' + to_text(current_folder()); }
+
+}  // namespace
 
 // The library has a folder of its own, because the worker would take one beside it for the real loader.
 Path find_client_library() {
@@ -17,12 +23,20 @@ Path find_client_library() {
 }
 
 ProgramSetting client_setting(const Path& meeting_folder, const Path& library) {
-  // Given a folder of DLLs, Windows no longer looks for any in the current folder. PATH makes up for that.
-  const auto search_path = environment_variable("PATH") + ';' + to_text(current_folder());
   return {{{"OPENCL_LAYERS", to_text(plain_spelling(library))},
-           {"PATH", search_path},
+           {"PATH", programs_search_path()},
            {journal::meeting_place_variable, to_text(meeting_folder)}},
           folder_above(library)};
+}
+
+Environment without_client(Environment program, const Environment& user, const Path& /*meeting_folder*/) {
+  const auto path = program.find("PATH");
+  if (path != program.end() && path->second == programs_search_path())
+    restore_variable(program, user, "PATH");
+  // Layers that the program has named itself run in the program.
+  restore_variable(program, user, "OPENCL_LAYERS");
+  restore_variable(program, user, journal::meeting_place_variable);
+  return program;
 }
 
 std::string advice_without_client(const ProgramProcess& program, const Path& library) {
@@ -33,7 +47,10 @@ std::string advice_without_client(const ProgramProcess& program, const Path& lib
   return fmt::format(
       "If it has used OpenCL, copy {} into the folder of the .exe that does so, and run it again. Rename any "
       "OpenCL.dll that is there first.\n"
-      "If it has a loader built in, as PyOpenCL has, run it from a console that is not an administrator's.\n"
+      "If it has a loader of its own, as PyOpenCL has, that loader has not taken the layer in OPENCL_LAYERS. "
+      "The "
+      "loader may know no layers, or the program may replace that variable. Or the program runs as an "
+      "administrator, or Stint's path has a semicolon or letters outside the system's code page.\n"
       "Stint cannot protect a 32-bit program, or one that uses another interface such as CUDA.",
       to_text(library));
 }

@@ -54,7 +54,7 @@ def test_only_the_loaders_variables_change(run, stint):
     seen = dict(line.split("=", 1) for line in run.run("env", "-0", environment=given).out.split("\0")[:-1])
     expected = stint.environment | {"MINE": "a=b c", "PYOPENCL_NO_CACHE": "1"}
     expected |= {"OCL_ICD_VENDORS": f"{run.folder}/contexts/", "STINT_EXEC_FOLDER": f"{run.folder}/contexts"}
-    assert seen == expected
+    assert seen == expected | {"OPENCL_LAYERS": str(NATIVE.with_name("libstint-client.so"))}
 
 
 def test_the_program_has_default_signals_except_under_nohup(run):
@@ -115,7 +115,7 @@ def test_a_program_that_runs_for_long_without_the_client_gets_a_notice(run):
 
 def test_without_a_driver_stint_fails_and_ends_the_program(run):
     (run.cwd / "vendors").mkdir()
-    ended = run.run("sleep", "600", environment={"OCL_ICD_VENDORS": f"{run.cwd}/vendors/"}, exits=125)
+    ended = run.run("sh", "-c", "clinfo -l; sleep 600", environment={"OCL_ICD_VENDORS": f"{run.cwd}/vendors/"}, exits=125)
     assert "OpenCL" in ended.err and run.status()["state"] == "failed"
 
 
@@ -148,11 +148,3 @@ def test_exec_stint_holds_the_command_line(run):
         "build_variables": {},
         "exit_code": 0,
     }
-
-
-def test_a_program_that_chooses_its_devices_by_a_variable_is_refused(stint, new_folder):
-    run = ProgramRun(stint, new_folder("program"))
-    command = ["env", "POCL_DEVICES=basic", "clinfo", "-l"]
-    refused = run.run(*command, exits=125)
-    assert "changed POCL_DEVICES" in refused.err and "pthread" not in refused.out
-    assert "basic" in run.run(*command, environment={"POCL_DEVICES": "basic"}).out

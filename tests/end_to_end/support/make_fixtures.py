@@ -41,7 +41,7 @@ def store_program(target):
         run = Walk(Stint(Path(scratch)), Path(scratch) / "walk")
         run.stopped(flags=["--checkpoint-every", "1h"])
         # A resume makes these anew.
-        unused = shutil.ignore_patterns("journal", "replies", "request", "printed", "doorbell", "catalogue", "*.icd")
+        unused = shutil.ignore_patterns("journal", "replies", "request", "printed", "doorbell", "catalogue-*", "*.icd")
         shutil.copytree(run.folder, Path(target) / "program", ignore=unused)
 
 
