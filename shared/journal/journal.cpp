@@ -21,7 +21,6 @@ struct RecordHeader {
 constexpr std::uint64_t body_offset = sizeof(RecordHeader) + sizeof(Receipt);
 
 std::uint64_t record_bytes(std::uint64_t body_bytes) { return body_offset + round_up(body_bytes, 8); }
-std::uint64_t block_start(std::uint64_t index) { return journal_control_bytes + index * block_bytes; }
 
 std::uint16_t wish_bits(Wishes wishes) {
   return static_cast<std::uint16_t>((wishes.timing ? RecordHeader::wants_timing : 0) |
@@ -29,7 +28,7 @@ std::uint16_t wish_bits(Wishes wishes) {
 }
 
 JournalControl& journal_control(const SharedFile& file) {
-  if (file.bytes().size() < block_start(least_blocks)) reject("the file is cut short");
+  if (file.bytes().size() < journal_control_bytes) reject("the file is cut short");
   return *reinterpret_cast<JournalControl*>(file.bytes().data());
 }
 
@@ -47,15 +46,37 @@ void decode_command(std::uint16_t type, Bytes body, Command& command) {
 
 }  // namespace
 
+Path block_file(const Path& journal_file, std::uint64_t index) {
+  return Path(journal_file) += fmt::format("-{}", index);
+}
+
 JournalWriter::JournalWriter(const Path& file, std::uint64_t capacity, CommandNumber first)
-    : file_(file, block_start(std::clamp(capacity / block_bytes, least_blocks, most_blocks))),
+    : file_(file, journal_control_bytes),
       control_(journal_control(file_)),
-      is_used_((file_.bytes().size() - journal_control_bytes) / block_bytes),
+      // Most of a limited address space is left to the program.
+      most_blocks_(std::clamp(std::min(capacity, address_space_limit() / 32) / block_bytes, least_blocks,
+                              most_blocks)),
       last_(first - 1) {
   file_.reserve(0, journal_control_bytes);
   control_.first_kept = first;
   control_.published = first - 1;
   control_.mark = JournalControl::this_mark;
+}
+
+bool JournalWriter::try_add_block() {
+  const auto index = blocks_.size();
+  if (index == most_blocks_) return false;
+  const Path file = block_file(file_.path(), index);
+  try {
+    blocks_.emplace_back(file, block_bytes).reserve(0, block_bytes);
+  } catch (const Error&) {
+    if (blocks_.size() > index) blocks_.pop_back();
+    remove_file(file);
+    if (index < least_blocks) throw;
+    return false;
+  }
+  is_used_.push_back(false);
+  return true;
 }
 
 bool JournalWriter::try_next_block() {
@@ -65,23 +86,20 @@ bool JournalWriter::try_next_block() {
 
   const auto index =
       static_cast<std::uint64_t>(std::find(is_used_.begin(), is_used_.end(), false) - is_used_.begin());
-  if (index == is_used_.size()) {
+  const bool is_new = index == is_used_.size();
+  if (is_new && !try_add_block()) {
     if (control_.full_until.exchange(used_[1].first) != used_[1].first) bell_.ring();
     return false;
   }
-  if (index == reserved_blocks_) {
-    file_.reserve(block_start(index), block_bytes);
-    ++reserved_blocks_;
-  }
   if (!used_.empty()) {
     const RecordHeader end{.type = RecordHeader::end_of_block, .number = last_ + 1};
-    std::memcpy(&file_.bytes()[position_], &end, sizeof end);
+    std::memcpy(rest_.data(), &end, sizeof end);
   }
   is_used_[index] = true;
   used_.push_back({index, last_ + 1});
   control_.first_in_block[index] = last_ + 1;
-  position_ = block_start(index);
-  block_end_ = position_ + block_bytes;
+  rest_ = blocks_[index].bytes();
+  untouched_ = is_new ? block_bytes : 0;
   return true;
 }
 
@@ -90,19 +108,19 @@ std::optional<std::span<std::byte>> JournalWriter::try_begin(std::uint16_t type,
   const auto room = record_bytes(bytes) + body_offset;
   if (room > block_bytes)
     fail(ExitCode::bug, "A command of {} is too large for the journal.", size_text(bytes));
-  if (position_ + room > block_end_ && !try_next_block()) return std::nullopt;
-  if (position_ + room > touched_) {
+  if (room > rest_.size() && !try_next_block()) return std::nullopt;
+  if (rest_.size() - room < untouched_) {
     // One call for many new pages costs far less than a fault for each.
-    const auto from = std::max(position_, touched_);
-    touched_ = std::min(round_up(position_ + room, 64 * kib), block_end_);
-    file_.populate(from, touched_ - from);
+    const auto left = (rest_.size() - room) / (64 * kib) * (64 * kib);
+    blocks_.back().populate(block_bytes - untouched_, untouched_ - left);
+    untouched_ = left;
   }
 
-  const auto record = file_.bytes().subspan(position_, record_bytes(bytes));
+  const auto record = rest_.first(record_bytes(bytes));
   const RecordHeader header{static_cast<std::uint32_t>(bytes), type, wish_bits(wishes), last_ + 1};
   std::memcpy(record.data(), &header, sizeof header);
   std::memset(&record[sizeof header], 0, sizeof(Receipt));
-  position_ += record.size();
+  rest_ = rest_.subspan(record.size());
   return record.subspan(body_offset, bytes);
 }
 
@@ -125,10 +143,7 @@ void JournalWriter::close() {
 }
 
 JournalReader::JournalReader(const Path& file, CommandNumber first)
-    : file_(file),
-      control_(journal_control(file_)),
-      blocks_(std::min((file_.bytes().size() - journal_control_bytes) / block_bytes, most_blocks)),
-      next_(first) {
+    : file_(file), control_(journal_control(file_)), next_(first) {
   if (control_.mark != JournalControl::this_mark) reject("it is not a journal of this version of Stint");
   if (first < control_.first_kept || first - 1 > control_.published) {
     reject(fmt::format("it does not hold command {}", first));
@@ -137,40 +152,41 @@ JournalReader::JournalReader(const Path& file, CommandNumber first)
 
 void JournalReader::enter_block_of(CommandNumber command) {
   number_here_ = 0;
-  for (std::uint64_t index = 0; index < blocks_; ++index) {
+  std::uint64_t found = 0;
+  for (std::uint64_t index = 0; index < most_blocks; ++index) {
     const CommandNumber first = control_.first_in_block[index];
     if (first > command || first <= number_here_) continue;
     number_here_ = first;
-    position_ = block_start(index);
+    found = index;
   }
   if (number_here_ == 0) reject(fmt::format("no block holds command {}", command));
-  block_end_ = position_ + block_bytes;
+  rest_ = blocks_.try_emplace(found, block_file(file_.path(), found)).first->second.bytes();
+  if (rest_.size() != block_bytes) reject("a block is cut short");
 }
 
 void JournalReader::read_header() {
   RecordHeader header{};
-  std::memcpy(&header, &file_.bytes()[position_], sizeof header);
+  std::memcpy(&header, rest_.data(), sizeof header);
   if (header.type == RecordHeader::end_of_block && number_here_ == next_) {
     enter_block_of(next_);
-    std::memcpy(&header, &file_.bytes()[position_], sizeof header);
+    std::memcpy(&header, rest_.data(), sizeof header);
     if (number_here_ != next_) reject(fmt::format("no block starts with command {}", next_));
   }
-  if (header.number != number_here_ ||
-      position_ + record_bytes(header.body_bytes) + body_offset > block_end_) {
+  if (header.number != number_here_ || record_bytes(header.body_bytes) + body_offset > rest_.size()) {
     reject(fmt::format("command {} is not where it should be", number_here_));
   }
   record_.number = header.number;
   record_.type = header.type;
   record_.wishes = {.timing = (header.wishes & RecordHeader::wants_timing) != 0,
                     .verdict = (header.wishes & RecordHeader::wants_verdict) != 0};
-  record_.receipt = reinterpret_cast<Receipt*>(&file_.bytes()[position_ + sizeof header]);
-  record_.body = file_.bytes().subspan(position_ + body_offset, header.body_bytes);
+  record_.receipt = reinterpret_cast<Receipt*>(&rest_[sizeof header]);
+  record_.body = rest_.subspan(body_offset, header.body_bytes);
 }
 
 void JournalReader::seek() {
   for (enter_block_of(next_); number_here_ < next_; ++number_here_) {
     read_header();
-    position_ += record_bytes(record_.body.size());
+    rest_ = rest_.subspan(record_bytes(record_.body.size()));
   }
 }
 
@@ -186,7 +202,7 @@ const Record* JournalReader::peek() {
 }
 
 void JournalReader::advance() {
-  position_ += record_bytes(record_.body.size());
+  rest_ = rest_.subspan(record_bytes(record_.body.size()));
   number_here_ = ++next_;
   has_record_ = false;
 }

@@ -1,20 +1,23 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 
 #include "shared/journal/bell.hpp"
 #include "shared/journal/commands.hpp"
 
-// A context's commands since its last checkpoint, in a mapped file: a control part, then blocks of records.
-// The writer always takes the lowest free block, so a journal that is trimmed often stays on a few warm
-// pages.
+// A context's commands since its last checkpoint, in mapped files: a control file, and beside it a file for
+// each block of records. The writer always takes the lowest free block, and makes a new one only if none is
+// free. So a journal that is trimmed often stays small, and on a few warm pages.
 namespace stint::journal {
 
 constexpr std::uint64_t block_bytes = 4 * piece_bytes + 64 * kib;
 // With fewer, a checkpoint could not always free one.
 constexpr std::uint64_t least_blocks = 3;
 constexpr std::uint64_t most_blocks = 4096;
+
+Path block_file(const Path& journal_file, std::uint64_t index);
 
 // What the two sides write often lies on separate cache lines.
 struct JournalControl {
@@ -39,7 +42,8 @@ class JournalWriter {
   [[nodiscard]] CommandNumber last() const { return last_; }
 
   // Returns the place into which the caller encodes the next command, which the worker sees at publish().
-  // Where the journal is full, this asks for a checkpoint and returns nothing.
+  // Where the journal is full, this asks for a checkpoint and returns nothing. It is also full where the
+  // system has no room for another block, but with fewer than the least blocks that is a storage error.
   std::optional<std::span<std::byte>> try_begin(std::uint16_t type, Wishes wishes, std::uint64_t bytes);
   CommandNumber publish();
 
@@ -54,17 +58,18 @@ class JournalWriter {
     CommandNumber first;
   };
 
+  bool try_add_block();
   bool try_next_block();
 
   SharedFile file_;
   JournalControl& control_;
   Bell bell_{file_, control_.bell};
   std::deque<UsedBlock> used_;
+  std::uint64_t most_blocks_;
+  std::deque<SharedFile> blocks_;
   std::vector<bool> is_used_;
-  std::uint64_t reserved_blocks_ = 0;
-  std::uint64_t touched_ = 0;  // no page from here on has been written yet
-  std::uint64_t position_ = 0;
-  std::uint64_t block_end_ = 0;
+  std::span<std::byte> rest_;    // of the block in use
+  std::uint64_t untouched_ = 0;  // This much at the end of that block has never been written.
   std::atomic<CommandNumber> last_;
 };
 
@@ -109,12 +114,11 @@ class JournalReader {
   SharedFile file_;
   JournalControl& control_;
   Bell bell_{file_, control_.bell};
-  std::uint64_t blocks_;
+  std::map<std::uint64_t, SharedFile> blocks_;  // Each is mapped when it is first read.
   CommandNumber next_;
   CommandNumber published_ = 0;
-  CommandNumber number_here_ = 0;  // of the record at the position, or 0 before the first seek
-  std::uint64_t position_ = 0;
-  std::uint64_t block_end_ = 0;
+  CommandNumber number_here_ = 0;  // of the record that starts `rest_`, or 0 before the first seek
+  std::span<std::byte> rest_;
   Record record_;
   bool has_record_ = false;
 };

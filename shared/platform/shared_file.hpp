@@ -12,7 +12,8 @@
 namespace stint {
 
 // A whole file, mapped for reading and writing, through which processes talk. Only its owner can open it, and
-// children inherit neither the file nor the mapping. Every failure is a storage error. On Windows the file
+// children inherit neither the file nor the mapping. It holds no descriptor, since a user's program may close
+// any, and open a file of its own under that number. Every failure is a storage error. On Windows the file
 // cannot be deleted while any process has it as a SharedFile.
 class SharedFile {
  public:
@@ -41,9 +42,13 @@ class SharedFile {
  private:
   void map(std::uint64_t bytes);
 
-  File file_;
+  File file_;  // On POSIX this is closed once it is mapped.
   std::span<std::byte> bytes_;
   std::string identity_;  // On Windows this names the file's events.
 };
+
+// The limits that the user has set on this process, as with ulimit. Without one, these are huge.
+std::uint64_t address_space_limit();
+std::uint64_t file_size_limit();
 
 }  // namespace stint

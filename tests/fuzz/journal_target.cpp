@@ -13,13 +13,13 @@ namespace {
 constexpr std::size_t fuzzed_control_bytes = 256;
 constexpr std::size_t fuzzed_record_bytes = 2 * page_bytes;
 
-// Puts the input into a mapped file: its start over the control part, and the rest over the first records.
-void overwrite(const SharedFile& file, std::size_t records_offset, std::string_view input) {
+// Puts the input's start over the control part of a mapped file, and the rest over the first records.
+void overwrite(const SharedFile& file, std::span<std::byte> records, std::string_view input) {
   std::string padded(input);
   padded.resize(fuzzed_control_bytes + fuzzed_record_bytes);
   const auto bytes = journal::view_bytes(padded);
   std::ranges::copy(bytes.first(fuzzed_control_bytes), file.bytes().begin());
-  std::ranges::copy(bytes.subspan(fuzzed_control_bytes), file.bytes().subspan(records_offset).begin());
+  std::ranges::copy(bytes.subspan(fuzzed_control_bytes), records.begin());
 }
 
 Path unused_name(std::string_view name) {
@@ -32,7 +32,8 @@ void read_commands(std::string_view input) {
   static const Path path = unused_name("journal");
   static const journal::JournalWriter writer(path, 0);
   static const SharedFile file(path);
-  overwrite(file, 64 * kib, input);
+  static const SharedFile block(unused_name("journal-0"), journal::block_bytes);
+  overwrite(file, block.bytes(), input);
   for (const journal::CommandNumber first : {1U, 3U}) {
     accepts([&] {
       journal::CommandSummer summer;
@@ -51,7 +52,7 @@ void read_replies(std::string_view input) {
   static const Path path = unused_name("replies");
   static const journal::ReplyReader reader(path);
   static const SharedFile file(path);
-  overwrite(file, page_bytes, input);
+  overwrite(file, file.bytes().subspan(page_bytes), input);
   // A ring of zeros is a million paddings, which would only slow the search.
   std::ranges::fill(file.bytes().subspan(page_bytes + fuzzed_record_bytes, 16), std::byte{0xff});
   accepts([&] {

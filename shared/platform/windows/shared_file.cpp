@@ -38,6 +38,9 @@ File create_shared_file(const Path& path) {
 
 }  // namespace
 
+std::uint64_t address_space_limit() { return ~std::uint64_t{0}; }
+std::uint64_t file_size_limit() { return ~std::uint64_t{0}; }
+
 SharedFile::SharedFile(const Path& path, std::uint64_t bytes) : file_(create_shared_file(path)) {
   // Where this fails, as on FAT, the file takes all of its space.
   DWORD ignored = 0;

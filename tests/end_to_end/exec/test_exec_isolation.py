@@ -42,9 +42,28 @@ def test_only_the_user_can_read_the_programs_data(run):
         other = cl.Context([device])
         cl.Program(other, ADD).build()
         folder = Path('program.run/contexts')
-        say([oct(path.stat().st_mode & 0o777) for path in (folder, *(folder / f'1/{name}' for name in ('', 'journal', 'replies')))])
+        say([oct(path.stat().st_mode & 0o777) for path in (folder, *(folder / f'1/{name}' for name in ('', 'journal', 'journal-0', 'replies')))])
     """)
-    assert said(run.run(*program)) == [["0o700", "0o700", "0o600", "0o600"]]
+    assert said(run.run(*program)) == [["0o700", "0o700", "0o600", "0o600", "0o600"]]
+
+
+def test_a_program_may_close_any_descriptor_and_have_limits(run, stint):
+    # The kernel prints while the standard output is closed. The files then get the numbers that are free.
+    program = python("""
+        assert not [name for name in Path('/proc/self/fd').glob('*') if 'program.run' in os.path.realpath(name)]
+        build('kernel void talk() { printf("%s", "a line that is long enough to do harm"); }').talk(queue, (9,), None).wait()
+        cells = cl.Buffer(context, 0, 2**24)
+        os.closerange(3, 256)
+        files = [open(f'out{number}.txt', 'w') for number in range(8)]
+        cl.enqueue_copy(queue, cells, np.ones(2**22, np.uint32))
+        for file in files:
+            print(read(cells).sum(), file=file, flush=True)
+    """)
+    limits = 'ulimit -v 1500000 && ulimit -f 100000 && exec "$@"'
+    stint.command = ["sh", "-c", limits, "sh", *stint.command]
+    # A driver's threads and their heaps would otherwise take address space for each core.
+    run.run("sh", "-c", '"$@" >&-', "sh", *program, environment={"POCL_MAX_PTHREAD_COUNT": "2", "MALLOC_ARENA_MAX": "2"})
+    assert [file.read_text() for file in run.cwd.glob("out*.txt")] == [f"{2**22}\n"] * 8
 
 
 def test_a_forked_child_has_contexts_of_its_own_and_cannot_disturb_its_parents(run):
@@ -93,8 +112,7 @@ def test_a_program_that_scribbles_on_its_journal_gets_a_failure(run):
     program = python("""
         values(zeros(64))
         worker = live_worker()  # It may meet the damage by itself, and then no other comes.
-        with open('program.run/contexts/0/journal', 'r+b') as journal:
-            journal.seek(65536)
+        with open('program.run/contexts/0/journal-0', 'r+b') as journal:
             journal.write(bytes(range(256)) * 16)
         kill_worker(worker)
         try:

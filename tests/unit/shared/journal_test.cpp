@@ -6,6 +6,7 @@
 #include "shared/journal/meeting_place.hpp"
 #include "shared/journal/programs.hpp"
 #include "shared/journal/replies.hpp"
+#include "shared/platform/files.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/temporary_folder.hpp"
 
@@ -93,6 +94,29 @@ TEST_F(Journal, AsksForACheckpointWhenFullAndThenReusesItsBlocks) {
               HasSubstr("does not hold command 1"));
 }
 
+TEST(JournalBlocks, AreMadeAsTheyAreNeededAndWithoutRoomTheJournalIsFull) {
+  const TemporaryFolder folder;
+  JournalWriter writer(folder / "journal", gib);
+  const std::string piece(piece_bytes, 'x');
+  const auto append = [&] { return try_write(writer, Stage{view_bytes(piece)}) && writer.publish() != 0; };
+  // A file under the next block's name makes one attempt at that block fail.
+  const auto obstruct = [&](std::uint64_t index) {
+    replace_file(block_file(folder / "journal", index), "", Durability::unflushed);
+  };
+  ASSERT_TRUE(append());
+  EXPECT_THAT(list_folder(folder.path()), testing::UnorderedElementsAre("journal", "journal-0"));
+  obstruct(1);
+  const auto fill = [&] {
+    while (append()) continue;
+  };
+  EXPECT_THAT(error_of(fill, ExitCode::storage), HasSubstr("journal-1"));
+  obstruct(least_blocks);
+  fill();
+  EXPECT_EQ(writer.last(), 4 * least_blocks);
+  EXPECT_TRUE(JournalReader(folder / "journal", writer.last() + 1).is_full());
+  EXPECT_TRUE(append());
+}
+
 TEST_F(Journal, ANewReaderStartsAtAnyKeptCommandAndFindsItsReceipt) {
   for (int i = 0; i < 6; ++i) ASSERT_TRUE(append_piece());
   *JournalReader(file, 5).peek()->receipt = 42;
@@ -108,11 +132,12 @@ TEST_F(Journal, DamageIsAnErrorAndNeverACrash) {
     try_write(writer, Launch{.arguments = {{Argument::Kind::value, 0, "abcd"}}});
     writer.publish();
   }
-  const SharedFile raw(file);
+  const SharedFile control(file);
+  const SharedFile block(block_file(file, 0));
   std::mt19937 random(1);
   int noticed = 0;
   for (int round = 0; round < 500; ++round) {
-    auto& byte = raw.bytes()[(round % 2 == 0 ? 64 * kib : 0) + random() % 512];
+    auto& byte = (round % 2 == 0 ? block : control).bytes()[random() % 512];
     const auto before = std::exchange(byte, static_cast<std::byte>(random()));
     try {
       for (JournalReader reader(file, 1); reader.peek() != nullptr;) reader.advance();
