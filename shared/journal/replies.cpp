@@ -144,6 +144,13 @@ void ReplyWriter::publish(Verdict verdict) {
   bell_.ring();
 }
 
+void discard_replies(const Path& replies_file) {
+  const SharedFile file(replies_file);
+  auto& control = reply_control(file);
+  control.taken = control.published.load();
+  Bell(file, control.room_bell).ring();
+}
+
 void fail_context(const Path& replies_file) {
   const SharedFile file(replies_file);
   auto& control = reply_control(file);

@@ -154,5 +154,7 @@ class ReplyWriter : ReplyFile {
 // Makes every later call of the program on this context fail, and those that are waiting. Any process may
 // call it.
 void fail_context(const Path& replies_file);
+// Takes the replies so far in the place of a process that has ended.
+void discard_replies(const Path& replies_file);
 
 }  // namespace stint::journal

@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "shared/base/units.hpp"
+
 namespace stint {
 
 // Call first in main. Standard input and output become binary, a console shows UTF-8 and takes escape
@@ -18,6 +20,18 @@ void restore_console();
 // is kept waiting until the process exits by itself, for as long as Windows allows.
 void catch_stop_signals();
 bool stop_signalled();
+
+struct StopSignal {
+  int number = 0;
+  bool is_ctrl_c = false;  // Ctrl-Break counts too.
+  Clock::time_point time;
+};
+// Call this after catch_stop_signals(). The signals that a user's program could get are then only noted, and
+// take_signal() returns each once. On Windows those are Ctrl-C and Ctrl-Break, and the rest stay requests.
+void leave_signals_to_program();
+std::optional<StopSignal> take_signal();
+// Returns whether another process of this terminal's job reads it key by key, as at an interpreter's prompt.
+bool is_terminal_at_prompt();
 
 struct Terminal {
   int columns;

@@ -49,10 +49,11 @@ Path make_temporary_folder() {
   }
 }
 
-void replace_file(const Path& path, std::string_view contents, Durability durability) {
+void replace_file(const Path& path, std::string_view contents, Durability durability, Privacy privacy) {
   const Path draft = Path(path) += ".new";
+  if (privacy != Privacy::usual) remove_file(draft);
   {
-    File file(draft, File::Mode::update);
+    File file(draft, privacy == Privacy::usual ? File::Mode::update : File::Mode::create_private);
     file.truncate(0);
     file.write(0, std::as_bytes(std::span(contents)));
     if (durability == Durability::flushed) file.flush();

@@ -22,6 +22,7 @@ class File {
     read,
     hold,    // read; on Windows nobody may write to it meanwhile, and a writer that has it open is an error
     update,  // read and write; made empty if it is missing
+    create_private,  // read and write; it must be missing, and only its owner will be able to open it
   };
 
   File(const Path& path, Mode mode);
@@ -59,8 +60,10 @@ class File {
 };
 
 enum class Durability { flushed, unflushed };
+enum class Privacy { usual, private_to_user };
 // Readers see the old contents or the new, and never a part.
-void replace_file(const Path& path, std::string_view contents, Durability durability);
+void replace_file(const Path& path, std::string_view contents, Durability durability,
+                  Privacy privacy = Privacy::usual);
 
 enum class PathKind { missing, file, folder, pipe_or_device };
 // Follows links. What may not be looked at counts as missing.
@@ -74,7 +77,6 @@ bool is_same_file(const Path& a, const Path& b);
 // Makes those on the way to it too. A file of that name is a bad-input error.
 void make_folder(const Path& folder);
 // False if the name is taken. Its parent must exist. On POSIX a private one is closed to other users.
-enum class Privacy { usual, private_to_user };
 bool make_new_folder(const Path& folder, Privacy privacy);
 // A new, private folder in temporary_files_folder(). The caller removes it.
 Path make_temporary_folder();

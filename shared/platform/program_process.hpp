@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "shared/base/units.hpp"
+#include "shared/platform/console.hpp"
 
 namespace stint {
 
@@ -24,6 +25,8 @@ struct ProgramEnding {
   std::optional<int> signal;  // On Windows, this is the status of a crash or of a forced end.
   bool was_killed = false;    // by another process or the terminal, and not by a fault of its own
 };
+// Takes a wait status, or on Windows an exit status.
+ProgramEnding ending_of(int status);
 // "exited with status 3", "was ended by signal 9"
 std::string ending_text(const ProgramEnding& ending);
 
@@ -49,9 +52,21 @@ class ProgramProcess {
   [[nodiscard]] bool is_known_as_32_bit() const;
   // Waits at most `timeout`, and returns nothing while the program lives.
   std::optional<ProgramEnding> ending(Seconds timeout);
+  // Likewise, this returns whether the processes that the program has started are gone too.
+  bool have_all_ended(Seconds timeout);
+  // Returns whether one of its processes has a library loaded whose name says OpenCL.
+  [[nodiscard]] bool has_opencl_loaded() const;
 
-  // Windows has no way to ask.
+  // Returns whether a signal to this process went to the program too, as those of a terminal and of a batch
+  // system do. It waits a little before it says no.
+  bool was_signalled_too(const StopSignal& signal);
+  // Sees to it that the program has had this signal once. When the program has ended, the same goes for each
+  // process that has lost its parent, such as the command that a script was waiting for.
+  void pass_on(const StopSignal& signal, bool was_signalled_too);
+  // Passes on SIGTERM. On Windows, each of the program's processes gets a Ctrl-C.
   void ask_to_end();
+  // Call this when the program has carried on, so that it may leave processes behind as usual.
+  void stop_passing_on();
   // Ends the program and all that it has started, and waits a little for that.
   void kill_all();
   // Lets the processes that an ended program has left behind outlive this one.

@@ -17,9 +17,9 @@ std::string seal_line(std::uint64_t version, std::string_view body) {
 }  // namespace
 
 void write_sealed_text(const Path& path, const std::string& json, std::uint32_t version,
-                       Durability durability) {
+                       Durability durability, Privacy privacy) {
   const auto body = json + '\n';
-  replace_file(path, seal_line(version, body) + body, durability);
+  replace_file(path, seal_line(version, body) + body, durability, privacy);
 }
 
 std::string read_sealed_text(const Path& path) {

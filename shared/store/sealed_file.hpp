@@ -12,12 +12,14 @@
 namespace stint {
 
 void write_sealed_text(const Path& path, const std::string& json, std::uint32_t version,
-                       Durability durability);
+                       Durability durability, Privacy privacy);
 std::string read_sealed_text(const Path& path);
 
 template <typename T>
 void write_sealed(const Path& path, const T& value, Durability durability = Durability::flushed) {
-  write_sealed_text(path, encode(value), format_version_of<T>, durability);
+  constexpr bool is_private = requires { requires T::is_private; };
+  write_sealed_text(path, encode(value), format_version_of<T>, durability,
+                    is_private ? Privacy::private_to_user : Privacy::usual);
 }
 
 template <typename T>

@@ -165,8 +165,29 @@ void Recorder::note_interruption() {
   is_interrupted_ = true;
 }
 
+void Recorder::note_signal(bool has_come) {
+  const Lock lock(mutex_);
+  if (!is_interrupted_) before_signal_ = has_come ? sent_earlier_ : journal_.published();
+}
+
+void Recorder::forget_signal() {
+  const Lock lock(mutex_);
+  before_signal_.reset();
+}
+
+std::optional<journal::CommandNumber> Recorder::last_before_signal() {
+  const Lock lock(mutex_);
+  return writer_ ? before_signal_ : std::nullopt;
+}
+
+journal::CommandNumber Recorder::last_sent() {
+  const Lock lock(mutex_);
+  return journal_.published();
+}
+
 std::optional<journal::CommandNumber> Recorder::last_before_interruption(bool ended_abruptly) {
   const Lock lock(mutex_);
+  if (writer_ && before_signal_) return before_signal_;
   const bool is_closed = journal_.is_closed();
   const bool has_released = is_closed || last_release_ > sent_earlier_;
   if (!writer_ || (ended_abruptly && !has_released)) return std::nullopt;

@@ -37,6 +37,12 @@ class Recorder {
   // last command that is surely no part of it. `ended_abruptly` says that the program did not exit in order.
   void note_interruption();
   [[nodiscard]] std::optional<journal::CommandNumber> last_before_interruption(bool ended_abruptly);
+  // Where Stint knows of the signal, call this instead of note_interruption(): as soon as the program has had
+  // it, or just before. The program may carry on, and the note is then taken back.
+  void note_signal(bool has_come);
+  void forget_signal();
+  [[nodiscard]] std::optional<journal::CommandNumber> last_before_signal();
+  [[nodiscard]] journal::CommandNumber last_sent();
 
  private:
   struct WaitingReply {
@@ -68,6 +74,7 @@ class Recorder {
   journal::CommandNumber sent_earlier_ STINT_GUARDED_BY(mutex_);  // It had been sent a signal's delay ago.
   journal::CommandNumber last_release_ STINT_GUARDED_BY(mutex_) = 0;
   journal::CommandNumber last_other_ STINT_GUARDED_BY(mutex_);
+  std::optional<journal::CommandNumber> before_signal_ STINT_GUARDED_BY(mutex_);
   bool is_interrupted_ STINT_GUARDED_BY(mutex_) = false;
 
   std::atomic<bool> is_stopping_ = false;

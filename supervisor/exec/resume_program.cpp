@@ -58,7 +58,8 @@ void enter_working_folder(ExecRequest& request, const std::string& stored) {
 std::optional<std::string> finished_program(const RunLayout& run) {
   const RunStatus status = ProgramView(run).status();
   if (status.has_supervisor()) lock_run(run);
-  return status.state == RunState::done ? std::optional(status.job) : std::nullopt;
+  if (status.state != RunState::done || path_exists(early_end_mark(run))) return std::nullopt;
+  return status.job;
 }
 
 bool goes_on_with_stored_run(const ExecRequest& request) {
@@ -68,12 +69,11 @@ bool goes_on_with_stored_run(const ExecRequest& request) {
   const bool has_history = !path_exists(no_history_mark(run));
   if (!request.resumes) {
     // A supervisor writes its status before it starts the program.
-    if (state == RunState::done || (!path_exists(run.status()) && !path_exists(run.contexts()))) return false;
-    // A failure of Stint's own, such as a full disk, need not cost the work so far.
-    if (state == RunState::failed) {
-      const auto stored = try_read_sealed<ProgramRun>(run.program());
-      return has_history && stored && !stored->exit_code && stored->command == request.program.command;
-    }
+    if (!path_exists(run.status()) && !path_exists(run.contexts())) return false;
+    if (state == RunState::done)
+      return path_exists(early_end_mark(run)) && read_stored_program(run).command == request.program.command;
+    // A program that fails before it has used a device, as with a mistyped name, leaves nothing to lose.
+    if (state == RunState::failed && !holds_work(run)) return false;
   }
   const auto stored = read_stored_program(run);
   if (!request.program.command.empty() && request.program.command != stored.command) {

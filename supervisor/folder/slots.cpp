@@ -79,7 +79,7 @@ const Stored& Slots::oldest_kept() const {
 
 bool Slots::is_kept(const Path& slot) const {
   const auto holds = [&](const std::optional<Stored>& stored) { return stored && stored->slot == slot; };
-  return newest_.slot == slot || holds(fallback_) || holds(flushing_) || holds(flushed_) ||
+  return newest_.slot == slot || holds(fallback_) || holds(held_) || holds(flushing_) || holds(flushed_) ||
          is_kept_for_its_age(slot);
 }
 
@@ -129,6 +129,14 @@ bool Slots::fall_back(bool to_start) {
   return true;
 }
 
+void Slots::hold(const std::function<bool(const Cursor&)>& is_wanted) {
+  held_.reset();
+  std::vector<Fault> ignored;
+  for (auto& stored : survey_slots(folder_.path, folder_.fingerprint, ignored)) {
+    if (!held_ && is_wanted(stored.snapshot().cursor)) held_ = std::move(stored);
+  }
+}
+
 void Slots::go_back(const std::function<bool(const Cursor&)>& is_wanted) {
   if (is_wanted(newest_.snapshot().cursor)) return;
   finish_flush(true);
@@ -158,7 +166,7 @@ bool Slots::finish_flush(bool wait) {
   // Once real work has been flushed, the starting checkpoint is dropped. Later damage is then an error,
   // instead of a silent return to the start.
   if (flushed_ && flushed_->checkpoint.sequence == 0 && flushed_->slot != flushed->slot &&
-      !is_kept_for_its_age(flushed_->slot)) {
+      !is_kept_for_its_age(flushed_->slot) && !(held_ && held_->slot == flushed_->slot)) {
     if (fallback_ && fallback_->slot == flushed_->slot) fallback_.reset();
     invalidate_slot(flushed_->slot);
   }

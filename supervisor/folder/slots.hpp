@@ -51,6 +51,9 @@ class Slots {
   // that is not possible.
   bool fall_back(bool to_start);
 
+  // Keeps the newest checkpoint whose cursor is wanted, for go_back(). Call it again before each commit().
+  void hold(const std::function<bool(const Cursor&)>& is_wanted);
+  void let_go() { held_.reset(); }
   // Goes back to the newest checkpoint whose cursor is wanted, and flushes it. If there is none, or the
   // newest of all is wanted, nothing changes.
   void go_back(const std::function<bool(const Cursor&)>& is_wanted);
@@ -72,6 +75,7 @@ class Slots {
   std::vector<Path> files_;
   Stored newest_;
   std::optional<Stored> fallback_;
+  std::optional<Stored> held_;
   std::optional<Stored> flushing_;
   std::optional<Stored> flushed_;
   std::optional<Path> lent_;

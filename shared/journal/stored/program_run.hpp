@@ -12,6 +12,8 @@ namespace stint {
 
 // This is what exec.stint holds. The file marks a folder as the run of a program, and not of a job.
 struct ProgramRun {
+  static constexpr bool is_private = true;  // A command line may hold a password.
+
   std::vector<std::string> command;
   std::string working_folder;
   std::vector<std::string> whole_kernels;

@@ -2,8 +2,10 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -21,6 +23,18 @@ namespace stint {
 namespace {
 
 std::atomic<bool> stop_was_signalled = false;
+std::atomic<bool> are_signals_left = false;
+// This says when each signal came, until it is taken.
+std::array<std::atomic<Clock::time_point>, NSIG> untaken_signals;
+
+void on_stop_signal(int number) {
+  if (!are_signals_left) {
+    stop_was_signalled = true;
+    return;
+  }
+  Clock::time_point none;
+  untaken_signals[number].compare_exchange_strong(none, Clock::now());
+}
 
 // Whoever shares a descriptor may have made it non-blocking.
 bool worth_another_try(int descriptor, short event) {
@@ -61,7 +75,7 @@ void restore_console() {}
 
 void catch_stop_signals() {
   struct sigaction action {};
-  action.sa_handler = [](int) { stop_was_signalled = true; };
+  action.sa_handler = on_stop_signal;
   action.sa_flags = SA_RESTART;
   for (const int number : stop_signals) {
     struct sigaction before {};
@@ -72,6 +86,22 @@ void catch_stop_signals() {
 }
 
 bool stop_signalled() { return stop_was_signalled; }
+
+void leave_signals_to_program() { are_signals_left = true; }
+
+std::optional<StopSignal> take_signal() {
+  for (const int number : stop_signals) {
+    if (const auto time = untaken_signals[number].exchange({}); time != Clock::time_point())
+      return StopSignal{number, number == SIGINT, time};
+  }
+  return std::nullopt;
+}
+
+bool is_terminal_at_prompt() {
+  termios modes{};
+  return ::tcgetpgrp(STDIN_FILENO) == ::getpgrp() && ::tcgetattr(STDIN_FILENO, &modes) == 0 &&
+         (modes.c_lflag & ICANON) == 0;
+}
 
 std::optional<Terminal> error_terminal() {
   winsize size{};

@@ -37,7 +37,9 @@ File open_file(const Path& path, int flags, mode_t rights) {
 }
 
 File::File(const Path& path, Mode mode)
-    : File(open_file(path, mode == Mode::update ? O_RDWR | O_CREAT : O_RDONLY, 0666)) {}
+    : File(mode == Mode::create_private
+               ? open_file(path, O_RDWR | O_CREAT | O_EXCL)
+               : open_file(path, mode == Mode::update ? O_RDWR | O_CREAT : O_RDONLY, 0666)) {}
 
 File::~File() {
   if (handle_ != -1) ::close(descriptor_of(*this));

@@ -29,6 +29,11 @@ void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   ::pthread_atfork(before, in_parent, in_child);
 }
 
+void on_orderly_exit(void (*tell)(int status)) {
+  ::on_exit([](int status, void* function) { reinterpret_cast<void (*)(int)>(function)(status & 0xFF); },
+            reinterpret_cast<void*>(tell));
+}
+
 void write_standard_output(std::string_view text) {
   while (!text.empty()) {
     const auto written = ::write(STDOUT_FILENO, text.data(), text.size());

@@ -16,31 +16,34 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <set>
 #include <system_error>
 
-#include "shared/base/error.hpp"
-#include "shared/platform/posix/descriptor.hpp"
+#include "shared/platform/posix/forked_process.hpp"
+#include "shared/platform/posix/signal_witness.hpp"
 #include "shared/platform/posix/start_process.hpp"
 
 namespace stint {
 namespace {
 
-// The keeper answers `start` with the program's id or a negated errno, and later sends its wait status.
-enum KeeperOrder : int { start_program, terminate_program, release_descendants };
+// The keeper answers `start` with the program's id or a negated errno, and later sends its wait status. It
+// ends its messages once it has no descendant left.
+struct KeeperOrder {
+  enum Kind { start, pass_on, release } kind = start;
+  int signal = 0;           // This is passed on, unless it is 0.
+  pid_t group_with_it = 0;  // The processes of this group have had that signal already.
+};
 
-void send_number(int socket, int number) { ::send(socket, &number, sizeof number, MSG_NOSIGNAL); }
-
-// Returns nothing once the other end has closed.
-std::optional<int> receive_number(int descriptor) {
-  int number = 0;
-  if (read_some(descriptor, std::as_writable_bytes(std::span(&number, 1))) != sizeof number)
-    return std::nullopt;
-  return number;
-}
-
-bool becomes_readable(int descriptor, Seconds timeout) {
-  pollfd wanted{descriptor, POLLIN, 0};
-  return ::poll(&wanted, 1, static_cast<int>(timeout / 1ms)) > 0;
+std::vector<pid_t> children_of(pid_t process) {
+  std::vector<pid_t> found;
+  const Path threads = fmt::format("/proc/{}/task", process);
+  std::error_code gone;
+  for (std::filesystem::directory_iterator thread(threads, gone), end; thread != end;
+       thread.increment(gone)) {
+    std::ifstream children(thread->path() / "children");
+    for (pid_t child = 0; children >> child;) found.push_back(child);
+  }
+  return found;
 }
 
 // Returns the program's id, or a negated errno.
@@ -64,50 +67,74 @@ int start_kept_program(const std::vector<std::string>& command, const Environmen
 // The children of each child that dies become this process's own.
 void kill_descendants() {
   do {
-    std::ifstream children("/proc/thread-self/children");
-    for (pid_t child = 0; children >> child;) ::kill(child, SIGKILL);
+    for (const pid_t child : children_of(::getpid())) ::kill(child, SIGKILL);
   } while (::wait(nullptr) > 0);
 }
 
 void keep_program(int socket, const std::vector<std::string>& command, const EnvironmentChanges& changes) {
-  sigset_t signals;
-  ::sigfillset(&signals);
-  ::pthread_sigmask(SIG_SETMASK, &signals, nullptr);
   std::signal(SIGCHLD, SIG_DFL);
   ::prctl(PR_SET_NAME, "stint-keeper");
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  if (receive_number(socket) != start_program) return;
+  auto order = receive_value<KeeperOrder>(socket);
+  if (!order) return;
   int program = start_kept_program(command, changes);
   // In a group of its own, the keeper outlives a kill of the supervisor's group.
   ::setpgid(0, 0);
-  send_number(socket, program);
+  send_value(socket, program);
 
+  sigset_t signals;
   ::sigemptyset(&signals);
   ::sigaddset(&signals, SIGCHLD);
   std::array<pollfd, 2> news{{{socket, POLLIN, 0}, {::signalfd(-1, &signals, SFD_NONBLOCK), POLLIN, 0}}};
-  while (true) {
-    ::poll(news.data(), news.size(), -1);
+  for (std::set<pid_t> told;;) {
+    // Nothing announces that the keeper has adopted a process.
+    constexpr int ms_between_looks = 20;
+    ::poll(news.data(), news.size(), order->signal != 0 ? ms_between_looks : -1);
     for (signalfd_siginfo taken{}; ::read(news[1].fd, &taken, sizeof taken) > 0;) continue;
-    int status = 0;
-    for (pid_t child = 0; (child = ::waitpid(-1, &status, WNOHANG)) > 0;) {
+    pid_t child = 0;
+    for (int status = 0; (child = ::waitpid(-1, &status, WNOHANG)) > 0;) {
       if (child != program) continue;
-      send_number(socket, status);
+      send_value(socket, status);
       program = 0;
     }
-    if (news[0].revents == 0) continue;
-    const auto order = receive_number(socket);
-    if (order == release_descendants) return;
-    if (program > 0) ::kill(program, order ? SIGTERM : SIGKILL);
-    if (!order) return kill_descendants();
+    if (child < 0) {
+      // Closing with an order unread would make the supervisor's next read fail.
+      ::shutdown(socket, SHUT_WR);
+      while (receive_value<KeeperOrder>(socket)) continue;
+      return;
+    }
+    if (news[0].revents != 0) {
+      order = receive_value<KeeperOrder>(socket);
+      if (!order && program > 0) ::kill(program, SIGKILL);
+      if (!order) return kill_descendants();
+      if (order->kind == KeeperOrder::release) return;
+      told.clear();
+    }
+    if (order->signal == 0) continue;
+    for (const pid_t each : program > 0 ? std::vector{program} : children_of(::getpid())) {
+      if (told.insert(each).second && ::getpgid(each) != order->group_with_it) ::kill(each, order->signal);
+    }
   }
 }
 
-ProgramEnding ending_by_signal(int number) {
-  const bool is_stop = std::ranges::find(stop_signals, number) != stop_signals.end();
-  return {128 + number, number, is_stop || number == SIGKILL || number == SIGQUIT};
+bool has_opencl_loaded_below(pid_t process) {
+  return std::ranges::any_of(children_of(process), [](pid_t child) {
+    std::ifstream maps(fmt::format("/proc/{}/maps", child));
+    for (std::string line; std::getline(maps, line);) {
+      if (line.find("libOpenCL") != std::string::npos) return true;
+    }
+    return has_opencl_loaded_below(child);
+  });
 }
 
 }  // namespace
+
+ProgramEnding ending_of(int status) {
+  if (!WIFSIGNALED(status)) return {WEXITSTATUS(status)};
+  const int number = WTERMSIG(status);
+  const bool is_stop = std::ranges::find(stop_signals, number) != stop_signals.end();
+  return {128 + number, number, is_stop || number == SIGKILL || number == SIGQUIT};
+}
 
 std::string ending_text(const ProgramEnding& ending) {
   return ending.signal ? fmt::format("was ended by signal {}", *ending.signal)
@@ -115,35 +142,25 @@ std::string ending_text(const ProgramEnding& ending) {
 }
 
 struct ProgramProcess::State {
-  int socket = -1;
+  SignalWitness witness;  // This comes first, so that it does not hold the keeper's socket open.
+  ForkedProcess keeper;
   int id = 0;
   std::optional<ProgramEnding> ending;
 };
 
 ProgramProcess::ProgramProcess(const std::vector<std::string>& command, const ProgramSetting& setting)
-    : state_(std::make_unique<State>()) {
-  std::array<int, 2> ends{};
-  const pid_t keeper =
-      ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) == 0 ? ::fork() : -1;
-  if (keeper < 0)
-    fail(ExitCode::storage, "Cannot start a process: {}.", std::generic_category().message(errno));
-  if (keeper == 0) {
-    ::close(ends[0]);
-    keep_program(ends[1], command, setting.environment);
-    std::_Exit(EXIT_SUCCESS);
-  }
-  ::close(ends[1]);
-  state_->socket = ends[0];
-}
+    : state_(new State{SignalWitness(command), fork_with_socket([&](int socket) {
+                         keep_program(socket, command, setting.environment);
+                       })}) {}
 
 ProgramProcess::~ProgramProcess() {
   kill_all();
-  ::close(state_->socket);
+  ::close(state_->keeper.socket);
 }
 
 std::optional<StartFailure> ProgramProcess::start() {
-  send_number(state_->socket, start_program);
-  const int answer = receive_number(state_->socket).value_or(-ECHILD);
+  send_value(state_->keeper.socket, KeeperOrder{KeeperOrder::start});
+  const int answer = receive_value<int>(state_->keeper.socket).value_or(-ECHILD);
   if (answer < 0) return StartFailure{answer == -ENOENT, std::generic_category().message(-answer)};
   state_->id = answer;
   return std::nullopt;
@@ -154,21 +171,35 @@ int ProgramProcess::id() const { return state_->id; }
 bool ProgramProcess::is_known_as_32_bit() const { return false; }
 
 std::optional<ProgramEnding> ProgramProcess::ending(Seconds timeout) {
-  if (state_->ending || !becomes_readable(state_->socket, timeout)) return state_->ending;
+  if (state_->ending || !becomes_readable(state_->keeper.socket, timeout)) return state_->ending;
   // If the keeper was killed, the system has killed the program.
-  const int status = receive_number(state_->socket).value_or(SIGKILL);
-  state_->ending =
-      WIFSIGNALED(status) ? ending_by_signal(WTERMSIG(status)) : ProgramEnding{WEXITSTATUS(status)};
+  state_->ending = ending_of(receive_value<int>(state_->keeper.socket).value_or(SIGKILL));
   return state_->ending;
 }
 
-void ProgramProcess::ask_to_end() { send_number(state_->socket, terminate_program); }
-
-void ProgramProcess::kill_all() {
-  ::shutdown(state_->socket, SHUT_WR);
-  while (becomes_readable(state_->socket, 2s) && receive_number(state_->socket)) continue;
+bool ProgramProcess::have_all_ended(Seconds timeout) {
+  return ending(timeout) && becomes_readable(state_->keeper.socket, timeout);
 }
 
-void ProgramProcess::release() { send_number(state_->socket, release_descendants); }
+bool ProgramProcess::has_opencl_loaded() const { return has_opencl_loaded_below(state_->keeper.id); }
+
+bool ProgramProcess::was_signalled_too(const StopSignal& signal) { return state_->witness.has_had(signal); }
+
+void ProgramProcess::pass_on(const StopSignal& signal, bool was_signalled_too) {
+  send_value(state_->keeper.socket,
+             KeeperOrder{KeeperOrder::pass_on, signal.number, was_signalled_too ? ::getpgrp() : 0});
+}
+
+void ProgramProcess::ask_to_end() { pass_on({SIGTERM}, false); }
+
+void ProgramProcess::stop_passing_on() { pass_on({}, false); }
+
+void ProgramProcess::kill_all() {
+  const int socket = state_->keeper.socket;
+  ::shutdown(socket, SHUT_WR);
+  while (becomes_readable(socket, 2s) && receive_value<int>(socket)) continue;
+}
+
+void ProgramProcess::release() { send_value(state_->keeper.socket, KeeperOrder{KeeperOrder::release}); }
 
 }  // namespace stint

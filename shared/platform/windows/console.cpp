@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <thread>
 
@@ -15,6 +16,8 @@ namespace stint {
 namespace {
 
 UINT found_code_page = 0;
+std::atomic<bool> are_signals_left = false;
+std::atomic<Clock::time_point> untaken_ctrl_c;
 
 HANDLE own_stop_event() {
   static HANDLE event = open_stop_event(GetCurrentProcessId());
@@ -29,7 +32,11 @@ void stop_and_hold_windows_up() {
 
 BOOL WINAPI on_console_event(DWORD event) {
   if (event != CTRL_C_EVENT && event != CTRL_BREAK_EVENT) stop_and_hold_windows_up();
-  SetEvent(own_stop_event());
+  if (are_signals_left) {
+    untaken_ctrl_c = Clock::now();
+  } else {
+    SetEvent(own_stop_event());
+  }
   return TRUE;
 }
 
@@ -99,6 +106,18 @@ void catch_stop_signals() {
 }
 
 bool stop_signalled() { return WaitForSingleObject(own_stop_event(), 0) == WAIT_OBJECT_0; }
+
+void leave_signals_to_program() { are_signals_left = true; }
+
+std::optional<StopSignal> take_signal() {
+  const auto time = untaken_ctrl_c.exchange({});
+  if (time == Clock::time_point()) return std::nullopt;
+  return StopSignal{CTRL_C_EVENT, true, time};
+}
+
+bool is_terminal_at_prompt() {
+  return (console_mode(STD_INPUT_HANDLE).value_or(ENABLE_LINE_INPUT) & ENABLE_LINE_INPUT) == 0;
+}
 
 std::optional<Terminal> error_terminal() {
   const auto mode = console_mode(STD_ERROR_HANDLE);

@@ -71,6 +71,13 @@ OwnedHandle open_handle(const Path& path, DWORD access, DWORD disposition, DWORD
 }
 
 File::File(const Path& path, Mode mode) : path_(path) {
+  if (mode == Mode::create_private) {
+    HANDLE made = CreateFileW(long_path(path).c_str(), GENERIC_READ | GENERIC_WRITE, share_everything,
+                              owner_only(), CREATE_NEW, FILE_ATTRIBUTE_NORMAL, nullptr);
+    if (made == INVALID_HANDLE_VALUE) fail_on_file("create", path);
+    handle_ = from_handle(made);
+    return;
+  }
   const DWORD sharing = mode == Mode::hold ? FILE_SHARE_READ | FILE_SHARE_DELETE : share_everything;
   auto handle = mode == Mode::update
                     ? open_handle(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL)

@@ -28,6 +28,8 @@ bool has_environment_variable(const char* name) {
 
 void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(), void (* /*in_child*/)()) {}
 
+void on_orderly_exit(void (* /*tell*/)(int status)) {}
+
 void write_standard_output(std::string_view text) { write_to(GetStdHandle(STD_OUTPUT_HANDLE), text); }
 
 }  // namespace stint

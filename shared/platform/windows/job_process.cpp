@@ -56,6 +56,8 @@ StartedChild start_in_job(HANDLE job, ChildOrder order) {
                             inheritable_copy(GetStdHandle(STD_ERROR_HANDLE))};
   std::vector inherited{standard[0].get(), standard[1].get(), standard[2].get()};
   std::erase(inherited, nullptr);
+  std::vector jobs{job, order.inner_job};
+  std::erase(jobs, nullptr);
   const Path program = long_path(order.program);
   const Path folder = order.folder.empty() ? Path() : absolute_path(order.folder);
 
@@ -82,7 +84,7 @@ StartedChild start_in_job(HANDLE job, ChildOrder order) {
     launch.startup_info.hStdError = standard[2].get();
     launch.set_startup_info_ex();
     launch.startup_info_ex.lpAttributeList = attributes;
-    if (!set(job_list_attribute, &job, 1) ||
+    if (!set(job_list_attribute, jobs.data(), jobs.size()) ||
         !(order.inherits_other_handles ||
           set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited.data(), inherited.size())))
       launch.set_error(bp::extend::get_last_error(), "");

@@ -22,6 +22,7 @@ struct ChildOrder {
   HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
   HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
   bool inherits_other_handles = false;
+  HANDLE inner_job = nullptr;  // The child is in this job too, which then lies within the other.
 };
 
 struct StartedChild {

@@ -1,6 +1,8 @@
 // The program and all that it starts are in one job object, which the system empties when this process ends.
 #include "shared/platform/program_process.hpp"
 
+#include <algorithm>
+#include <cstddef>
 #include <cwchar>
 
 #include "shared/base/error.hpp"
@@ -8,6 +10,8 @@
 #include "shared/platform/power.hpp"
 #include "shared/platform/windows/command_line.hpp"
 #include "shared/platform/windows/job_process.hpp"
+// This needs windows.h before it.
+#include <tlhelp32.h>
 
 namespace stint {
 namespace {
@@ -46,10 +50,43 @@ std::wstring changed_environment(const EnvironmentChanges& changes) {
   return block;
 }
 
-DWORD processes_in(HANDLE job) {
-  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts{};
-  QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &counts, sizeof counts, nullptr);
-  return counts.ActiveProcesses;
+std::vector<DWORD> processes_in(HANDLE job) {
+  struct {
+    DWORD assigned;
+    DWORD listed;
+    ULONG_PTR ids[4096];
+  } list{};
+  QueryInformationJobObject(job, JobObjectBasicProcessIdList, &list, sizeof list, nullptr);
+  std::vector<DWORD> ids(list.listed);
+  std::transform(list.ids, list.ids + list.listed, ids.begin(),
+                 [](auto id) { return static_cast<DWORD>(id); });
+  return ids;
+}
+
+bool has_opencl_module(DWORD process) {
+  const auto modules = own_if_valid(CreateToolhelp32Snapshot(TH32CS_SNAPMODULE, process));
+  MODULEENTRY32W module{sizeof module};
+  for (BOOL found = Module32FirstW(modules.get(), &module); found;
+       found = Module32NextW(modules.get(), &module)) {
+    if (std::wcsstr(CharLowerW(module.szModule), L"opencl") != nullptr) return true;
+  }
+  return false;
+}
+
+// GenerateConsoleCtrlEvent cannot aim Ctrl-C at some processes, and would also interrupt the script that has
+// started Stint. So this does for one process what the console does for all: it starts a thread there at
+// CtrlRoutine, which calls the process's handlers. Every 64-bit process has that function at one address.
+void send_ctrl_c(DWORD id) {
+  const OwnedHandle process(OpenProcess(PROCESS_CREATE_THREAD | PROCESS_QUERY_INFORMATION |
+                                            PROCESS_VM_OPERATION | PROCESS_VM_READ | PROCESS_VM_WRITE,
+                                        FALSE, id));
+  const auto routine =
+      reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "CtrlRoutine"));
+  BOOL is_32_bit = FALSE;
+  if (routine == nullptr || !IsWow64Process(process.get(), &is_32_bit) || is_32_bit) return;
+  static_assert(CTRL_C_EVENT == 0, "It is the thread's argument.");
+  const OwnedHandle thread(CreateRemoteThread(
+      process.get(), nullptr, 0, reinterpret_cast<LPTHREAD_START_ROUTINE>(routine), nullptr, 0, nullptr));
 }
 
 std::string why_not_started(DWORD error) {
@@ -64,6 +101,15 @@ std::string why_not_started(DWORD error) {
 
 }  // namespace
 
+ProgramEnding ending_of(int status) {
+  const auto bits = static_cast<DWORD>(status);
+  ProgramEnding ending{status};
+  ending.was_killed = bits == ended_by_console || bits == ended_by_shutdown;
+  if (ending.was_killed || (bits >= first_error_status && bits < first_negative_status))
+    ending.signal = status;
+  return ending;
+}
+
 std::string ending_text(const ProgramEnding& ending) {
   if (!ending.signal) return fmt::format("exited with status {}", ending.exit_code);
   const auto status = static_cast<DWORD>(ending.exit_code);
@@ -75,9 +121,13 @@ struct ProgramProcess::State {
   std::vector<std::string> command;
   std::wstring environment;
   Path libraries;
-  // A program that asks to start a process outside any job would otherwise fail to start it.
-  OwnedHandle job = make_job(JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+  // Nothing can leave the first job. The second lies within it, and may be left: a program that asks to start
+  // a process outside its job would otherwise fail to start it. With the second alone, the children of a
+  // virtual environment's Python would leave, as its launcher has them leave every job that allows it.
+  OwnedHandle job = make_job(0);
+  OwnedHandle inner_job = make_job(JOB_OBJECT_LIMIT_BREAKAWAY_OK);
   StartedChild child;
+  std::optional<ProgramEnding> ending;
 };
 
 ProgramProcess::ProgramProcess(const std::vector<std::string>& command, const ProgramSetting& setting)
@@ -92,7 +142,8 @@ std::optional<StartFailure> ProgramProcess::start() {
                    .command = command_line(state_->command),
                    .environment = state_->environment,
                    .libraries = state_->libraries,
-                   .inherits_other_handles = true};
+                   .inherits_other_handles = true,
+                   .inner_job = state_->inner_job.get()};
   if (is_batch_file(*program)) {
     const auto line = batch_command_line(*program, state_->command);
     if (!line) {
@@ -119,30 +170,47 @@ bool ProgramProcess::is_known_as_32_bit() const {
 }
 
 std::optional<ProgramEnding> ProgramProcess::ending(Seconds timeout) {
+  if (state_->ending) return state_->ending;
   const auto status = exit_status_within(state_->child.process.get(), timeout);
   if (!status) return std::nullopt;
-  ProgramEnding ending{static_cast<int>(*status)};
-  ending.was_killed = *status == ended_by_console || *status == ended_by_shutdown;
-  if (ending.was_killed || (*status >= first_error_status && *status < first_negative_status))
-    ending.signal = ending.exit_code;
-  // A console tells its processes of Ctrl-C one by one, so this process may be about to hear of it too.
-  if (ending.was_killed) WaitForSingleObject(OwnedHandle(open_stop_event(GetCurrentProcessId())).get(), 500);
-  return ending;
+  state_->ending = ending_of(static_cast<int>(*status));
+  // A console tells its processes of an event one by one, so this process may be about to hear of it too.
+  if (state_->ending->was_killed)
+    WaitForSingleObject(OwnedHandle(open_stop_event(GetCurrentProcessId())).get(), 200);
+  return state_->ending;
 }
 
-// A console's Ctrl-C cannot be aimed at one process. If the user has pressed it, the program has heard it.
-void ProgramProcess::ask_to_end() {}
+bool ProgramProcess::have_all_ended(Seconds timeout) {
+  if (!ending(timeout)) return false;
+  for (const auto began = Clock::now(); !processes_in(state_->job.get()).empty(); nap(1ms)) {
+    if (since(began) >= timeout) return false;
+  }
+  return true;
+}
+
+bool ProgramProcess::has_opencl_loaded() const {
+  return std::ranges::any_of(processes_in(state_->job.get()), has_opencl_module);
+}
+
+// A console gives Ctrl-C to all of its processes.
+bool ProgramProcess::was_signalled_too(const StopSignal& /*signal*/) { return true; }
+void ProgramProcess::pass_on(const StopSignal& /*signal*/, bool /*was_signalled_too*/) {}
+void ProgramProcess::stop_passing_on() {}
+
+void ProgramProcess::ask_to_end() { std::ranges::for_each(processes_in(state_->job.get()), send_ctrl_c); }
 
 void ProgramProcess::kill_all() {
   if (!state_->job) return;
   TerminateJobObject(state_->job.get(), killed_status);
   const auto began = Clock::now();
-  while (processes_in(state_->job.get()) > 0 && since(began) < 2s) nap(1ms);
+  while (!processes_in(state_->job.get()).empty() && since(began) < 2s) nap(1ms);
 }
 
 void ProgramProcess::release() {
-  set_job_limits(state_->job.get(), JOB_OBJECT_LIMIT_BREAKAWAY_OK);
-  state_->job.reset();
+  for (OwnedHandle* job : {&state_->inner_job, &state_->job}) {
+    set_job_limits(job->get(), JOB_OBJECT_LIMIT_BREAKAWAY_OK);
+    job->reset();
+  }
 }
 
 }  // namespace stint

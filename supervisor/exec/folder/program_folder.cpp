@@ -1,5 +1,6 @@
 #include "supervisor/exec/folder/program_folder.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "shared/base/checksum.hpp"
@@ -33,6 +34,13 @@ bool has_had_commands(const Path& context_folder) {
   return path_exists(journal::history_file(context_folder)) ||
          path_exists(context_checkpoints(context_folder));
 }
+
+bool holds_work(const RunLayout& run) {
+  return std::ranges::any_of(context_folders(run),
+                             [](const auto& each) { return has_had_commands(each.second); });
+}
+
+Path early_end_mark(const RunLayout& run) { return run.contexts() / "ended-after-signal"; }
 
 Path no_history_mark(const RunLayout& run) { return run.contexts() / "no-history"; }
 

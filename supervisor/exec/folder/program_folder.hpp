@@ -20,6 +20,11 @@ std::map<std::uint32_t, Path> context_folders(const RunLayout& run);
 Path context_checkpoints(const Path& context_folder);
 // Libraries make contexts only to ask about devices, and those leave nothing to resume.
 bool has_had_commands(const Path& context_folder);
+// Returns whether any context has had commands, so that there is work to lose.
+bool holds_work(const RunLayout& run);
+// While this file exists, a run that is done can still be resumed: a signal may have made its program end
+// early.
+Path early_end_mark(const RunLayout& run);
 // While this file exists, the run has no histories, and cannot be resumed.
 Path no_history_mark(const RunLayout& run);
 // Throws a storage error that names the history's file, unless its sound part reaches the checkpoint.

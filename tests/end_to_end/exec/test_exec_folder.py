@@ -31,14 +31,21 @@ def test_the_folder_is_named_after_the_program_and_is_private(run, stint):
 
 def test_the_data_is_private_in_a_folder_that_is_not(run):
     run.folder.mkdir(0o755)
-    assert run.run("stat", "-c", "%a", "program.run/contexts").out == "700\n"
+    assert run.run("stat", "-c", "%a", "program.run/contexts", "program.run/exec.stint").out == "700\n600\n"
+    assert stat.S_IMODE((run.folder / "exec.stint").stat().st_mode) == 0o600
 
 
 @pytest.mark.parametrize("code", [0, 3])
-def test_a_program_that_ended_by_itself_starts_anew(run, code):
+def test_a_program_that_ended_without_using_a_device_starts_anew(run, code):
     run.run("sh", "-c", f"exit {code}", exits=code)
     assert run.run("echo", "again").out == "again\n"
     assert len(run.events("started")) == 1
+
+
+def test_a_failed_run_is_resumed_and_refuses_another_command(run):
+    run.run(*COUNTING, 2, 3, exits=3)
+    assert "--fresh" in run.run("true", exits=125).err
+    assert "Resuming" in run.run(*COUNTING, 2, 3, exits=3).err
 
 
 def test_a_stopped_run_refuses_another_command_until_fresh_which_keeps_the_users_files(run):
