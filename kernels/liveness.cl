@@ -4,6 +4,8 @@
 // This runs as one work-item. The operations are IntegrityCheck::Note in worker/memory/integrity_check.hpp.
 __kernel void stint_note(__global unsigned* stint_cells, __global unsigned* stint_out, unsigned stint_operation,
                          unsigned stint_at, unsigned stint_nonce) {
+  // Without this test, PoCL 7.1 compiles the body so that it runs twice.
+  if (get_global_id(0) != 0) return;
   __global unsigned* stint_c = stint_cells + stint_at;
   if (stint_operation == 0) {  // tick: one more link of a chain
     stint_c[0] = stint_c[0] * 1664525u + 1013904223u;

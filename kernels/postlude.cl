@@ -5,7 +5,7 @@
 #define STINT_ASSEMBLY(keyword) 5717
 #if get_global_id != 5717 || get_group_id != 5717 || get_global_size != 5717 || get_num_groups != 5717 ||          \
     get_global_offset != 5717 || get_work_dim != 5717 || (defined(STINT_HAS_LINEAR_IDS) && get_global_linear_id != 5717) || \
-    (defined(STINT_GROUPS_OF_ONE) && (get_local_id != 5717 || get_local_size != 5717))
+    (defined(STINT_SHOWN_GROUP) && (get_local_id != 5717 || get_local_size != 5717))
 #error A work-item function has an #undef or a #define, so it would describe a slice and not the whole range.
 #endif
 #if asm != 5717 || __asm != 5717 || __asm__ != 5717

@@ -6,7 +6,8 @@
 // worker/kernel/box_code.hpp. The worker defines these:
 //   STINT_NAME(name)       gives each compiled unit its own names
 //   STINT_LAYOUT           only where the layout is compiled in, with STINT_DIMENSIONS and STINT_COUNTS_GROUPS
-//   STINT_GROUPS_OF_ONE    only where the size of work-groups changes from slice to slice, and must not show
+//   STINT_SHOWN_GROUP      only where the real work-groups change from slice to slice; items are told of this one
+//   STINT_UNEVEN_GROUPS    only where a range need not be a multiple of its work-group
 #if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
 #define STINT_HAS_LINEAR_IDS
 #endif
@@ -87,33 +88,50 @@ STINT_FUNCTION unsigned STINT_NAME(stint_work_dim)(void) { return STINT_IS_BOX ?
 
 #define STINT_FROM_OFFSET(stint_d) (STINT_NAME(stint_global_id)(stint_d) - STINT_NAME(stint_global_offset)(stint_d))
 
-#ifdef STINT_GROUPS_OF_ONE
-STINT_FUNCTION size_t STINT_NAME(stint_group_id)(unsigned stint_d) { return STINT_FROM_OFFSET(stint_d); }
-STINT_FUNCTION size_t STINT_NAME(stint_num_groups)(unsigned stint_d) { return STINT_NAME(stint_global_size)(stint_d); }
-STINT_FUNCTION size_t STINT_NAME(stint_local_id)(unsigned stint_d) { return stint_d * 0; }
-STINT_FUNCTION size_t STINT_NAME(stint_local_size)(unsigned stint_d) { return stint_d * 0 + 1; }
+#ifdef STINT_SHOWN_GROUP
+STINT_FUNCTION size_t STINT_NAME(stint_full_local_size)(unsigned stint_d) {
+  const size_t stint_group[3] = STINT_SHOWN_GROUP;
+  return stint_d < 3 ? stint_group[stint_d] : 1;
+}
+#define STINT_FULL(stint_d) STINT_NAME(stint_full_local_size)(stint_d)
+STINT_FUNCTION size_t STINT_NAME(stint_group_id)(unsigned stint_d) { return STINT_FROM_OFFSET(stint_d) / STINT_FULL(stint_d); }
+STINT_FUNCTION size_t STINT_NAME(stint_local_id)(unsigned stint_d) { return STINT_FROM_OFFSET(stint_d) % STINT_FULL(stint_d); }
+STINT_FUNCTION size_t STINT_NAME(stint_num_groups)(unsigned stint_d) {
+  return (STINT_NAME(stint_global_size)(stint_d) - 1) / STINT_FULL(stint_d) + 1;
+}
+STINT_FUNCTION size_t STINT_NAME(stint_local_size)(unsigned stint_d) {
+  const size_t stint_rest = STINT_NAME(stint_global_size)(stint_d) % STINT_FULL(stint_d);
+  const bool stint_is_last = STINT_NAME(stint_group_id)(stint_d) + 1 == STINT_NAME(stint_num_groups)(stint_d);
+  return stint_rest != 0 && stint_is_last ? stint_rest : STINT_FULL(stint_d);
+}
 #undef get_local_id
 #undef get_local_size
 #undef barrier
 #define get_local_id STINT_NAME(stint_local_id)
 #define get_local_size STINT_NAME(stint_local_size)
-// A group of one waits for nobody, and its neighbours may never come to the same barrier.
+// Only a kernel that is shown groups of one comes to a barrier, and its real neighbours may never do so.
 #define barrier(...) ((void)(__VA_ARGS__))
 #ifdef STINT_HAS_LINEAR_IDS
 #undef get_local_linear_id
 #undef get_enqueued_local_size
-#define get_local_linear_id() get_local_id(0)
-#define get_enqueued_local_size get_local_size
+#define get_local_linear_id() ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define get_enqueued_local_size STINT_NAME(stint_full_local_size)
 #endif
 #else
-// The unit is always the work-group where a kernel asks about groups.
+// Where a kernel asks about groups, a box's code counts items only if the last group is not full.
+#ifdef STINT_UNEVEN_GROUPS
+#define STINT_IN_GROUPS(stint_d, stint_n) (STINT_COUNTS_GROUPS ? (stint_n) : (stint_n) / get_enqueued_local_size(stint_d))
+#else
+#define STINT_IN_GROUPS(stint_d, stint_n) (stint_n)
+#endif
+
 STINT_FUNCTION size_t STINT_NAME(stint_group_id)(unsigned stint_d) {
-  return get_group_id(stint_d) + (STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 0) : 0);
+  return get_group_id(stint_d) + (STINT_IS_BOX ? STINT_IN_GROUPS(stint_d, STINT_NAME(stint_field)(stint_d, 0)) : 0);
 }
 
 STINT_FUNCTION size_t STINT_NAME(stint_num_groups)(unsigned stint_d) {
   const size_t stint_last = STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 1) : 0;
-  return stint_last != 0 ? stint_last + 1 : get_num_groups(stint_d);
+  return stint_last != 0 ? STINT_IN_GROUPS(stint_d, stint_last) + 1 : get_num_groups(stint_d);
 }
 #endif
 

@@ -54,6 +54,22 @@ unpack_packages() {
   done
 }
 
+# Puts the drivers of tests/end_to_end/support/drivers.py under build/, where the system does not find them.
+driver_packages=(oclgrind libclang-cpp15 libclc-15 libdrm-amdgpu1 libdrm-nouveau2 libdrm-radeon1 libelf1
+  libllvmspirvlib15 libsensors5)
+install_drivers() {
+  unpack_packages mesa-opencl-icd
+  if ! command -v micromamba >/dev/null; then
+    echo "Without micromamba, PoCL 6 and 7 and Intel's CPU runtime are left out." >&2
+    return
+  fi
+  local entry prefix
+  for entry in pocl6:pocl=6 pocl7:pocl=7 intel:intel-opencl-rt; do
+    prefix=$root/build/drivers/${entry%:*}
+    [[ -d $prefix/etc/OpenCL/vendors ]] || micromamba create --quiet --yes -p "$prefix" -c conda-forge "${entry#*:}"
+  done
+}
+
 # configure PRESET [CMAKE OPTION...]
 configure() {
   unpack_packages libboost1.81-dev

@@ -9,9 +9,14 @@ namespace {
 
 constexpr std::size_t most_remembered_launches = 4096;
 
+bool has_uneven_groups(const journal::Launch& launch) {
+  return !std::ranges::equal(launch.global, launch.local,
+                             [](auto global, auto local) { return local == 0 || global % local == 0; });
+}
+
 // Whether the work-group suits this kernel is left to the driver: some take more than they report.
-void check_range(const journal::Launch& launch, const Device& device,
-                 const journal::KernelDescription& kernel) {
+void check_range(const journal::Launch& launch, const Device& device, const Kernel::OnDevice& target) {
+  const auto& kernel = target.description();
   const auto most_id = device.address_bits < 64 ? (std::uint64_t{1} << device.address_bits) - 1
                                                 : std::numeric_limits<std::uint64_t>::max();
   std::uint64_t items = 1;
@@ -25,9 +30,9 @@ void check_range(const journal::Launch& launch, const Device& device,
   if (launch.local == Triple{}) return;
   require(kernel.required_local == Triple{} || kernel.required_local == launch.local,
           CL_INVALID_WORK_GROUP_SIZE);
-  for (std::size_t d = 0; d < 3; ++d) {
-    require(launch.local[d] > 0 && launch.global[d] % launch.local[d] == 0, CL_INVALID_WORK_GROUP_SIZE);
-  }
+  require(std::ranges::min(launch.local) > 0 &&
+              (!has_uneven_groups(launch) || target.built->result.may_take_uneven_groups),
+          CL_INVALID_WORK_GROUP_SIZE);
   require(launch.local[0] * launch.local[1] * launch.local[2] <= device.most_group_items,
           CL_INVALID_WORK_GROUP_SIZE);
   for (std::size_t d = 0; d < launch.dimensions; ++d)
@@ -43,6 +48,7 @@ std::string kind_of_launch(const journal::Launch& launch) {
   add(launch.kernel);
   add(launch.dimensions);
   add(launch.local);
+  add(has_uneven_groups(launch));
   for (const auto& argument : launch.arguments) {
     add(argument.kind);
     add(argument.kind == journal::Argument::Kind::local ? argument.number
@@ -89,7 +95,7 @@ void enqueue_launch(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_u
     launch.local = {1, 1, 1};
     std::copy_n(local, dimensions, launch.local.begin());
   }
-  check_range(launch, queue->device, target.description());
+  check_range(launch, queue->device, target);
 
   queue->enqueue(call, [command = std::move(launch), built = target.built,
                         kept = std::move(objects)](const Sender& sender) {

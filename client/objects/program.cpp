@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "client/core/included_files.hpp"
+#include "client/core/device.hpp"
+#include "client/objects/given_binaries.hpp"
+#include "shared/journal/builds/included_files.hpp"
 #include "shared/platform/files.hpp"
 
 namespace stint::client {
@@ -23,15 +25,22 @@ Recipe new_recipe(Recipe::Step step, const char* options) {
   return {.step = step, .options = options == nullptr ? "" : options, .folder = to_text(current_folder())};
 }
 
-// Stint's own container is only checked here. The worker first sees it when it is built or linked.
+const Device& device_of(const Program& program, const Program::OnDevice& target) {
+  return *program.context->devices[target.device];
+}
+
+// The worker first sees a binary with a known recipe when it is built or linked.
 cl_int take_binary(Program& program, Program::OnDevice& target, std::string_view binary)
     STINT_REQUIRES(program.mutex) {
   target.binary = binary;
-  if (journal::is_container(binary)) {
-    target.given = journal::from_container(binary);
-    if (target.given) target.type = target.given->binary_type;
-    return target.given ? CL_SUCCESS : CL_INVALID_BINARY;
+  const bool is_container = journal::is_container(binary);
+  target.given =
+      is_container ? journal::from_container(binary) : recipe_of_binary(device_of(program, target), binary);
+  if (target.given) {
+    target.type = target.given->binary_type;
+    return CL_SUCCESS;
   }
+  if (is_container) return CL_INVALID_BINARY;
   target.given = Recipe{.step = Recipe::Step::load_foreign, .binary = target.binary};
   const cl_int status = program.make(target, *target.given);
   target.status = CL_BUILD_NONE;
@@ -94,8 +103,13 @@ void build_on_devices(Program& program, Recipe::Step step, const char* options,
 }
 
 const std::string& binary_of(Program& program, Program::OnDevice& target) {
-  if (target.binary.empty() && target.built)
-    target.binary = program.context->connection.ask(journal::ExportProgram{target.built->id});
+  if (!target.binary.empty() || !target.built) return target.binary;
+  target.binary = program.context->connection.ask(journal::ExportProgram{target.built->id});
+  // Where the driver has given no binary, the container itself serves as one.
+  if (auto recipe = journal::from_container(target.binary); recipe && !recipe->binary.empty()) {
+    target.binary = std::exchange(recipe->binary, {});
+    remember_binary(device_of(program, target), target.binary, *recipe);
+  }
   return target.binary;
 }
 
@@ -134,7 +148,7 @@ const std::vector<journal::KernelDescription>& Program::kernels() const {
 cl_int Program::make(OnDevice& target, const Recipe& recipe, const std::vector<ObjectId>& inputs) {
   auto& connection = context->connection;
   auto summed = recipe;
-  if (!recipe.is_complete) summed.included_sum = sum_included_files(recipe);
+  if (!recipe.is_complete) summed.included_sum = journal::find_included_files(recipe).sum;
   const auto encoded = journal::encode(summed);
   const auto answer = std::make_shared<std::string>();
   Lock turn(connection.turn);

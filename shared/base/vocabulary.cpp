@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <vector>
 
 namespace stint {
 
@@ -43,6 +42,12 @@ void Vocabulary::add(std::string_view text) {
     if (word.starts_with("\xEF\xBB\xBF")) word.remove_prefix(3);
     words_.emplace(word);
   }
+}
+
+std::vector<std::string> Vocabulary::words_starting(std::string_view prefix) const {
+  const auto first = words_.lower_bound(prefix);
+  return {first,
+          std::find_if(first, words_.end(), [&](const auto& word) { return !word.starts_with(prefix); })};
 }
 
 bool Vocabulary::may_form(std::string_view wanted, bool may_go_on) const {

@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "shared/base/program_source.hpp"
 
@@ -23,6 +24,8 @@ class Vocabulary {
   [[nodiscard]] bool has(std::string_view word) const { return words_.contains(word); }
   [[nodiscard]] bool may_form(std::string_view word) const { return may_form(word, false); }
   [[nodiscard]] bool may_form_word_starting(std::string_view prefix) const { return may_form(prefix, true); }
+  // Returns the words that stand in a text as they are, and have this start.
+  [[nodiscard]] std::vector<std::string> words_starting(std::string_view prefix) const;
 
  private:
   [[nodiscard]] bool may_form(std::string_view wanted, bool may_go_on) const;

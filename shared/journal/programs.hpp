@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "shared/base/group_use.hpp"
 #include "shared/base/signature.hpp"
 #include "shared/journal/commands.hpp"
 
@@ -24,7 +25,7 @@ struct Recipe {
     build = 1,
     compile = 2,
     link = 3,
-    load_foreign = 4,  // a binary that is not Stint's container
+    load_foreign = 4,  // a binary whose recipe Stint does not know
     build_foreign = 5,
   };
   Step step = Step::build;
@@ -41,13 +42,18 @@ struct Recipe {
   std::uint32_t binary_type = 0;
   std::string binary;  // the driver's own, for a foreign program and for one that may include files
   std::vector<KernelDescription> kernels;
+  bool cuts_uneven_groups = false;  // Its prelude knows of ranges that their work-groups do not divide.
+  // For each kernel, once a launch has needed to know. A checkpoint within a launch without a local size
+  // counts the items in the order that this has led to.
+  std::vector<GroupUse> group_uses;
 
   static auto fields(auto& s) {
     return std::tuple(keyed("step", s.step), keyed("source", s.source), keyed("options", s.options),
                       keyed("folder", s.folder), keyed("headers", s.headers), keyed("inputs", s.inputs),
                       keyed("included_sum", s.included_sum), keyed("is_settled", s.is_complete),
                       keyed("has_prelude", s.has_prelude), keyed("binary_type", s.binary_type),
-                      keyed("binary", s.binary), keyed("kernels", s.kernels));
+                      keyed("binary", s.binary), keyed("kernels", s.kernels),
+                      keyed("cuts_uneven_groups", s.cuts_uneven_groups), keyed("group_uses", s.group_uses));
   }
 };
 
@@ -57,9 +63,11 @@ struct BuildResult {
   std::uint32_t binary_type = 0;
   std::vector<KernelDescription> kernels;
   bool may_print = false;
+  bool may_take_uneven_groups = false;
   static auto fields(auto& s) {
     return std::tuple(keyed("status", s.status), keyed("log", s.log), keyed("binary_type", s.binary_type),
-                      keyed("kernels", s.kernels), keyed("may_print", s.may_print));
+                      keyed("kernels", s.kernels), keyed("may_print", s.may_print),
+                      keyed("may_take_uneven_groups", s.may_take_uneven_groups));
   }
 };
 
@@ -71,7 +79,7 @@ std::string summed_bytes(const Recipe& recipe);
 std::string to_answer(const BuildResult& result);
 BuildResult from_answer(std::string_view answer);
 
-// What CL_PROGRAM_BINARIES gives a program: a mark, a checksum, and a complete recipe.
+// A container is a mark, a checksum, and a complete recipe.
 std::string to_container(const Recipe& recipe);
 bool is_container(std::string_view binary);
 // Empty where the container is damaged, or of another version.

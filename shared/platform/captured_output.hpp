@@ -22,4 +22,17 @@ class CapturedOutput {
   File file_;
 };
 
+// While this lives, what the process writes to its standard error is dropped. On Windows that reaches only a
+// library which asks the system for the handle meanwhile, as one does that is loaded meanwhile.
+class SilencedErrors {
+ public:
+  SilencedErrors();
+  ~SilencedErrors();
+  SilencedErrors(const SilencedErrors&) = delete;
+  SilencedErrors& operator=(const SilencedErrors&) = delete;
+
+ private:
+  std::intptr_t original_;
+};
+
 }  // namespace stint

@@ -116,9 +116,9 @@ std::uint64_t Pacer::paced_items(const Launch& rest) const {
 
   // Until the device is full, more items may take no more time: go past the target, as far as the ceiling.
   auto items = std::max(whole(pace.budget / batch), std::min(whole(pace.safe / batch), layer * depth));
-  // Less than a layer is rarely shorter, and leaves compute units idle. Only a CPU's first launch under a
-  // watchdog is a single work-group, so that one which can never fit is found at once.
-  if (!is_cpu_ || pace.budget > 0 || !tuning_.watchdog) items = std::max(items, layer);
+  // Less than a layer is rarely shorter, and parts work-groups that may be waiting for each other. Only a
+  // failure window goes below it.
+  items = std::max(items, layer);
 
   if (!pace.explored)
     items = std::min(items, std::max(range.items() / first_pass_slices, first_pass_waves * wave(range)));

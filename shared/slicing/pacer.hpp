@@ -30,6 +30,7 @@ class Pacer {
   // How long a slice should take, and how long it may take in order to fill the device.
   [[nodiscard]] Seconds target() const { return target_; }
   [[nodiscard]] Seconds ceiling() const { return ceiling_; }
+  [[nodiscard]] bool has_watchdog() const { return tuning_.watchdog.has_value(); }
   [[nodiscard]] Seconds predict(const Launch& launch) const;
   // The most that the launch may take by itself. It is zero without a watchdog, where nothing needs a bound.
   [[nodiscard]] Seconds longest(const Launch& launch) const;

@@ -1,5 +1,10 @@
 #include "worker/exec/built_recipe.hpp"
 
+#include <algorithm>
+#include <iterator>
+
+#include "shared/journal/builds/included_files.hpp"
+#include "worker/kernel/group_question.hpp"
 #include "worker/kernel/lasting_variables.hpp"
 #include "worker/kernel/signatures.hpp"
 
@@ -16,6 +21,21 @@ bool collect_sources(const Recipe& recipe, std::vector<ProgramSource>& sources) 
   bool has_all = recipe.step != Step::load_foreign && recipe.step != Step::build_foreign;
   for (const auto& input : recipe.inputs) has_all &= collect_sources(input, sources);
   return has_all;
+}
+
+// Returns the parts that were compiled from a source.
+std::vector<const Recipe*> units_of(const Recipe& recipe) {
+  if (recipe.step == Step::build || recipe.step == Step::compile) return {&recipe};
+  std::vector<const Recipe*> units;
+  for (const auto& input : recipe.inputs) std::ranges::copy(units_of(input), std::back_inserter(units));
+  return units;
+}
+
+Compiler compiler_for(const cl::Context& context, const cl::Device& device, const Recipe& unit) {
+  Compiler compiler{context,     device, {unit.source, unit.options},
+                    unit.folder, {},     unit.step == Step::compile};
+  for (const auto& header : unit.headers) compiler.headers.emplace_back(header.name, header.text);
+  return compiler;
 }
 
 Build load_recipe(const cl::Context& context, const cl::Device& device, const Recipe& recipe) {
@@ -41,7 +61,7 @@ Build build_recipe(const Compiler& compiler, const Recipe& recipe, const SourceT
 
 BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, const Build& own_kernels,
                          Recipe recipe, const std::vector<const BuiltRecipe*>& inputs)
-    : recipe_(std::move(recipe)) {
+    : context_(context), recipe_(std::move(recipe)) {
   for (const auto* input : inputs) recipe_.inputs.push_back(input->recipe_);
   std::vector<ProgramSource> sources;
   is_foreign_ = !collect_sources(recipe_, sources);
@@ -49,9 +69,14 @@ BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, c
   if (is_foreign_) traits.asks_position = traits.may_use_group = traits.prints = true;
 
   std::optional<Compiler> compiler;
+  if (recipe_.step == Step::build || recipe_.step == Step::compile)
+    compiler = compiler_for(context, device, recipe_);
+  const bool needs_binary = traits.includes_files || is_foreign_;
   Build build;
   if (!recipe_.binary.empty()) {
     build = load_recipe(context, device, recipe_);
+    // Checkpoints then stay small, and fit any version of the driver.
+    if (!needs_binary) recipe_.binary.clear();
   } else if (recipe_.step == Step::link) {
     std::vector<Build> objects(recipe_.inputs.size());
     for (std::size_t i = 0; i < objects.size(); ++i) {
@@ -62,13 +87,19 @@ BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, c
     if (objects.empty()) journal::reject("a link has no objects");
     build = link_objects(context, objects, recipe_.options);
   } else {
-    compiler = {context, device, sources.front(), recipe_.folder, {}, recipe_.step == Step::compile};
-    for (const auto& header : recipe_.headers) compiler->headers.emplace_back(header.name, header.text);
     build = build_recipe(*compiler, recipe_, traits);
   }
   if (recipe_.is_complete) build.has_prelude = recipe_.has_prelude;
-  if (build.succeeded() && !recipe_.is_complete)
-    complete(build, compiler ? &*compiler : nullptr, own_kernels, traits.includes_files || is_foreign_);
+  const auto units = units_of(recipe_);
+  const auto is_uneven = [&](const Recipe* unit) {
+    return compiler_for(context, device, *unit).allows_uneven_groups();
+  };
+  may_take_uneven_groups_ = is_foreign_ ? takes_uneven_groups(device) : std::ranges::any_of(units, is_uneven);
+  if (build.succeeded() && !recipe_.is_complete) {
+    recipe_.cuts_uneven_groups =
+        may_take_uneven_groups_ && std::ranges::all_of(recipe_.inputs, &Recipe::cuts_uneven_groups);
+    complete(build, compiler ? &*compiler : nullptr, own_kernels, needs_binary);
+  }
   // Included files may have changed by the time of another build.
   if (traits.includes_files) compiler.reset();
   module_ = std::make_unique<Module>(std::move(build), traits, std::move(compiler));
@@ -101,7 +132,34 @@ void BuiltRecipe::complete(Build& build, const Compiler* compiler, const Build& 
 journal::BuildResult BuiltRecipe::result() const {
   const Build& build = module_->main();
   if (!is_built()) return {.status = build.status, .log = build.log};
-  return {build.status, build.log, recipe_.binary_type, recipe_.kernels, module_->traits().prints};
+  return {build.status,           build.log, recipe_.binary_type, recipe_.kernels, module_->traits().prints,
+          may_take_uneven_groups_};
+}
+
+journal::Recipe BuiltRecipe::exported() const {
+  Recipe copy = recipe_;
+  if (copy.binary.empty()) copy.binary = module_->main().binary();
+  return copy;
+}
+
+void BuiltRecipe::learn_group_use(std::uint32_t kernel) {
+  recipe_.group_uses.resize(recipe_.kernels.size());
+  GroupUse& use = recipe_.group_uses.at(kernel) = GroupUse::cooperates;
+  std::vector<Compiler> compilers;
+  Vocabulary words;
+  for (const Recipe* unit : units_of(recipe_)) {
+    const auto included = journal::find_included_files(*unit);
+    // An answer about edited files would not be one about this build.
+    if (module_->traits().includes_files && included.sum != unit->included_sum) return;
+    compilers.push_back(compiler_for(context_, module_->main().device, *unit));
+    for (const auto& text : included.texts) words.add(text);
+    for (const auto& header : unit->headers) words.add(header.text);
+    words.add(unit->source);
+    words.add(unit->options);
+  }
+  use = ask_about_groups(compilers, words, recipe_.kernels[kernel].name, recipe_.kernels);
+  // Showing a kernel other groups than it runs in takes a further build, also after a resume.
+  if (use == GroupUse::asks && !module_->compiler()) use = GroupUse::cooperates;
 }
 
 Launcher& BuiltRecipe::launcher(std::uint32_t kernel) {

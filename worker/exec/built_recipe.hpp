@@ -22,16 +22,26 @@ class BuiltRecipe {
   [[nodiscard]] journal::BuildResult result() const;
   // It is complete if the build has succeeded.
   [[nodiscard]] const journal::Recipe& recipe() const { return recipe_; }
+  // The same, with the driver's binary in it.
+  [[nodiscard]] journal::Recipe exported() const;
   [[nodiscard]] const Module& module() const { return *module_; }
   // Returns whether some part of it has come as a binary with no source.
   [[nodiscard]] bool is_foreign() const { return is_foreign_; }
   Launcher& launcher(std::uint32_t kernel);
 
+  [[nodiscard]] GroupUse group_use(std::uint32_t kernel) const {
+    return kernel < recipe_.group_uses.size() ? recipe_.group_uses[kernel] : GroupUse::unknown;
+  }
+  // Asks the compiler, and keeps the answer in the recipe.
+  void learn_group_use(std::uint32_t kernel);
+
  private:
   void complete(Build& build, const Compiler* compiler, const Build& own_kernels, bool keeps_binary);
 
+  cl::Context context_;
   journal::Recipe recipe_;
   bool is_foreign_ = false;
+  bool may_take_uneven_groups_ = false;
   std::unique_ptr<Module> module_;
   std::vector<std::optional<Launcher>> launchers_;
 };

@@ -52,7 +52,7 @@ struct CommandRunner::Performer {
   void operator()(const journal::ExportProgram& command) {
     if (!is_repeat())
       runner.replies_.add_answer(record,
-                                 journal::to_container(objects.program(command.program).built.recipe()));
+                                 journal::to_container(objects.program(command.program).built.exported()));
   }
   void operator()(const journal::ListImageFormats& command) {
     if (!is_repeat()) runner.replies_.add_answer(record, image_formats(objects.context(), command));

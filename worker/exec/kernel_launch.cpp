@@ -1,5 +1,7 @@
 #include "worker/exec/kernel_launch.hpp"
 
+#include <fmt/format.h>
+
 #include "worker/kernel/box_code.hpp"
 #include "worker/kernel/signatures.hpp"
 
@@ -16,7 +18,7 @@ void check_launch(const journal::Launch& launch, const journal::Recipe& recipe) 
     is_valid = launch.global[d] > 0 && launch.global[d] <= ~std::uint64_t{0} / items &&
                launch.offset[d] <= ~launch.global[d] &&
                (d < launch.dimensions || (launch.global[d] == 1 && launch.offset[d] == 0)) &&
-               (launch.local == Triple{} || (launch.local[d] > 0 && launch.global[d] % launch.local[d] == 0));
+               (launch.local == Triple{} || launch.local[d] > 0);
     items *= launch.global[d];
   }
   if (!is_valid) journal::reject("a launch does not fit its kernel or its range");
@@ -32,39 +34,76 @@ KernelLaunch::KernelLaunch(const journal::Launch& command, CommandNumber number,
       program_(objects.program(command.program)),
       probe_(probes.at(program_.device)) {
   check_launch(command_, program_.built.recipe());
+  set_group(command_.local);
 }
 
-const Range& KernelLaunch::range() {
-  if (range_) return *range_;
-  Range plan{command_.dimensions, command_.global};
-  const Module& module = program_.built.module();
-  Triple group = command_.local != Triple{} ? command_.local : kernel().required_local;
+void KernelLaunch::set_group(const Triple& group) {
+  range_ = {command_.dimensions, command_.global};
+  if (group == Triple{}) return;
+  range_.local = group;
+  range_.has_local = true;
+  for (std::size_t d = 0; d < 3; ++d) range_.global[d] = round_up(range_.global[d], group[d]);
+}
+
+// Returns the work-group that the launch must keep, or zeros if each slice may have its own.
+Triple KernelLaunch::unstated_group(const Cutting& cutting) {
+  BuiltRecipe& built = program_.built;
   // Counted in work-groups, a wide range may fit into a box's code after all.
-  const bool needs_code = module.main().has_prelude || launcher().needs_code(plan, command_.offset, {});
-  if (group == Triple{} &&
-      (module.traits().may_use_group || (needs_code && is_too_wide_for_code(plan, command_.offset)))) {
-    group = probe_.choice_for(plan.dimensions, plan.global);
-    if (volume(group) > kernel().most_group_items)
-      reason_not_to_cut_ = "it has no local size, and the driver's choice for it is unknown";
-  }
-  if (group == Triple{}) return range_.emplace(plan);
-  for (std::size_t d = 0; d < 3; ++d) {
-    if (group[d] == 0 || plan.global[d] % group[d] != 0)
-      reason_not_to_cut_ = "its range does not fit its required work-group";
-  }
-  return range_.emplace(Range{plan.dimensions, plan.global, group, true});
-}
+  const bool needs_code =
+      built.module().main().has_prelude || launcher().needs_code(range_, command_.offset, {});
+  const bool is_too_wide = needs_code && is_too_wide_for_code(range_, command_.offset);
+  const auto use = [&] {
+    return built.module().traits().may_use_group ? built.group_use(command_.kernel) : GroupUse::none;
+  };
+  const auto learn_use = [&] {
+    if (use() == GroupUse::unknown && cutting.is_at_start) built.learn_group_use(command_.kernel);
+  };
+  // Asking costs a compile. On a GPU it can gain only a few times the shortest slice, which matters only
+  // under a watchdog. A CPU runs the thousands of items of its own choice one after another.
+  if (cutting.device.is_cpu() || cutting.has_watchdog) learn_use();
+  if (use() == GroupUse::none && !is_too_wide) return {};
 
-std::string_view KernelLaunch::reason_not_to_cut(const DeviceInfo& device) {
-  if (program_.built.is_foreign()) return "it comes from a binary that was not made under Stint";
-  if (const Range& whole = range(); reason_not_to_cut_.empty()) {
-    try {
-      launcher().pieces({{{}, whole, whole.group_items()}, command_.offset}, device);
-    } catch (const CannotCut& obstacle) {
-      reason_not_to_cut_ = obstacle.what();
+  set_arguments(launcher().main());
+  auto [group, is_certain] =
+      probe_.choice_for({*launcher().main(), range_, command_.offset, built.recipe().cuts_uneven_groups});
+  // A launch with no more groups than compute units stays whole, so the driver still chooses.
+  if (!is_certain && range_.items() / volume(group) > cutting.device.compute_units) {
+    learn_use();
+    if (use() == GroupUse::none && !is_too_wide) return {};
+    group = fitting_group(command_.global, *launcher().main(), cutting.device);
+    if (use() != GroupUse::none) {
+      outlook_->notice =
+          "has no local size, and the driver does not tell its choice, so Stint chooses the work-groups. "
+          "Give "
+          "the launch a local size if its result depends on them";
     }
   }
-  return reason_not_to_cut_;
+  if (use() != GroupUse::asks || is_too_wide) return group;
+  shown_group_ = group;
+  return {};
+}
+
+const KernelLaunch::Outlook& KernelLaunch::prepare_to_cut(const Cutting& cutting) {
+  if (outlook_) return *outlook_;
+  outlook_ = Outlook{};
+  try {
+    if (program_.built.is_foreign()) throw CannotCut("it comes from a binary that was not made under Stint");
+    if (command_.local == Triple{})
+      set_group(kernel().required_local != Triple{} ? kernel().required_local : unstated_group(cutting));
+    if (range_.global != command_.global && !program_.built.recipe().cuts_uneven_groups)
+      throw CannotCut("its range is not a multiple of its work-group");
+    launcher().pieces(request_for({}, range_.group_items()), cutting.device);
+  } catch (const CannotCut& obstacle) {
+    outlook_ = {false, fmt::format("runs uncut, because {}", obstacle.what())};
+  }
+  return *outlook_;
+}
+
+Launcher::Request KernelLaunch::request_for(const Cursor& at, std::uint64_t end) const {
+  return {.part = {at, range_, end},
+          .offset = command_.offset,
+          .shown_group = shown_group_,
+          .uneven_global = range_.global != command_.global ? std::optional(command_.global) : std::nullopt};
 }
 
 std::optional<LaunchPiece> KernelLaunch::as_asked() {
@@ -75,7 +114,7 @@ std::optional<LaunchPiece> KernelLaunch::as_asked() {
 
 std::vector<LaunchPiece> KernelLaunch::pieces(const Launch& part, const DeviceInfo& device) {
   try {
-    return launcher().pieces({{part.at, range(), part.end}, command_.offset}, device);
+    return launcher().pieces(request_for(part.at, part.end), device);
   } catch (const CannotCut& obstacle) {
     refuse("Kernel '{}' has to run in pieces here, and cannot, because {}.", kernel().name, obstacle.what());
   }

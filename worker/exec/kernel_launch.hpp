@@ -16,13 +16,24 @@ class KernelLaunch {
     return program_.built.recipe().kernels[command_.kernel];
   }
   [[nodiscard]] std::uint32_t device() const { return program_.device; }
-  [[nodiscard]] std::uint64_t items() const { return volume(command_.global); }
+  // The launch's items in their order. Work-groups that are not full count as if they were. For a launch
+  // without a local size, this may change in prepare_to_cut().
+  [[nodiscard]] const Range& range() const { return range_; }
+  [[nodiscard]] std::uint64_t items() const { return range_.items(); }
   [[nodiscard]] bool may_print() const { return program_.built.module().traits().prints; }
 
-  // These two may build a program or wait for a probe, so ask only about a launch that is to be cut.
-  // The reason is empty where it can be, and otherwise ends the sentence "Kernel K runs uncut, because".
-  std::string_view reason_not_to_cut(const DeviceInfo& device);
-  const Range& range();
+  struct Cutting {
+    const DeviceInfo& device;
+    bool is_at_start = true;  // No item has run yet, so their order is still open.
+    bool has_watchdog = false;
+  };
+  struct Outlook {
+    bool is_cuttable = true;
+    std::string notice;  // This follows the kernel's name in a sentence for the user.
+  };
+  // This may build a program or wait for a probe, so call it only for a launch that is to be cut.
+  const Outlook& prepare_to_cut(const Cutting& cutting);
+  [[nodiscard]] bool is_prepared() const { return outlook_.has_value(); }
 
   // Returns the launch exactly as the program asked for it. It is empty in the rare case that the prelude
   // would take its offset for a box's code.
@@ -33,6 +44,9 @@ class KernelLaunch {
 
  private:
   Launcher& launcher() { return program_.built.launcher(command_.kernel); }
+  void set_group(const Triple& group);
+  Triple unstated_group(const Cutting& cutting);
+  [[nodiscard]] Launcher::Request request_for(const Cursor& at, std::uint64_t end) const;
   void note_use(ObjectTable::Memory& memory, const journal::Parameter& parameter) const;
 
   const journal::Launch& command_;
@@ -41,8 +55,9 @@ class KernelLaunch {
   ObjectTable::Program& program_;
   GroupProbe& probe_;
   std::shared_ptr<Kernel> with_arguments_;
-  std::optional<Range> range_;
-  std::string reason_not_to_cut_;
+  Range range_;
+  std::optional<Triple> shown_group_;
+  std::optional<Outlook> outlook_;
 };
 
 }  // namespace stint::exec

@@ -27,11 +27,6 @@ std::uint64_t magnitude_of(const journal::Argument& argument, const journal::Par
   return static_cast<std::uint64_t>(std::bit_width(std::min(value, largest_count)) + 1) / 2;
 }
 
-Range range_of(unsigned dimensions, const Triple& global, const Triple& local) {
-  if (local == Triple{}) return {dimensions, global};
-  return {dimensions, global, local, true};
-}
-
 }  // namespace
 
 LaunchPlanner::LaunchPlanner(const Pacer& pacer, const DeviceInfo& device, const ExecOrder& order,
@@ -64,35 +59,41 @@ std::uint64_t LaunchPlanner::kind_of(const KernelLaunch& launch) {
   return kinds_.try_emplace(key, kinds_.size() + 1).first->second;
 }
 
-bool LaunchPlanner::may_cut(KernelLaunch& launch, CommandNumber command) {
+bool LaunchPlanner::may_cut(KernelLaunch& launch, CommandNumber command, std::uint64_t item, bool must_cut) {
   const std::string& name = launch.kernel().name;
   // If this launch succeeds whole after hanging when cut, the kernel's later ones would hang too.
   if (command == order_.try_whole) whole_kernels_.insert(name);
-  if (whole_kernels_.contains(name)) return false;
-  if (std::exchange(examined_, command) == command) return is_cuttable_;
-  hooks_.before_slow_call();
-  const auto reason = launch.reason_not_to_cut(device_);
-  if (!reason.empty()) hooks_.notice(fmt::format("Kernel '{}' runs uncut, because {}.", name, reason));
-  return is_cuttable_ = reason.empty();
+  const bool is_kept_whole = whole_kernels_.contains(name);
+  if (is_kept_whole && !must_cut) return false;
+  const bool is_new = !launch.is_prepared();
+  if (is_new) hooks_.before_slow_call();
+  const auto& outlook = launch.prepare_to_cut({device_, item == 0, pacer_.has_watchdog()});
+  if (is_new && !outlook.notice.empty()) hooks_.notice(fmt::format("Kernel '{}' {}.", name, outlook.notice));
+  return outlook.is_cuttable && !is_kept_whole;
 }
 
 LaunchPlanner::Part LaunchPlanner::plan(KernelLaunch& launch, CommandNumber command, std::uint64_t item) {
-  const auto& asked = launch.command();
-  const auto all = launch.items();
-  const auto end = until_ && exec_cursor(*until_).command == command ? until_->item : all;
-  Launch rest{ExecCursor{command, item, all}, range_of(asked.dimensions, asked.global, asked.local), all,
-              kind_of(launch)};
-  if (item == 0 && end == all && (all == 0 || pacer_.items(rest) >= all)) return {rest, true};
+  const bool stops_within = until_ && exec_cursor(*until_).command == command;
+  const bool must_cut = item > 0 || stops_within;
+  const auto kind = kind_of(launch);
+  const auto all_that_is_left = [&] {
+    return Launch{ExecCursor{command, item, launch.items()}, launch.range(), launch.items(), kind};
+  };
+  if (const Launch whole = all_that_is_left();
+      !must_cut && pacer_.items(whole) >= whole.end && launch.as_asked())
+    return {whole, true};
 
-  const bool is_paced = may_cut(launch, command);
-  if (!is_paced && item == 0 && end == all) {
+  const bool is_paced = may_cut(launch, command, item, must_cut || !launch.as_asked());
+  Launch rest = all_that_is_left();
+  if (!is_paced && !must_cut && launch.as_asked()) {
     // To the engine this is one work-group, since it cannot be made any smaller.
-    rest.range = range_of(asked.dimensions, asked.global, asked.global);
+    rest.range.local = rest.range.global;
+    rest.range.has_local = true;
     return {rest, true};
   }
-  rest.range = launch.range();
-  const auto items = is_paced ? pacer_.items(rest) : all;
-  rest.end = std::min(end, items >= all - item ? all : tidy_end(rest.range, item, items));
+  if (const auto items = is_paced ? pacer_.items(rest) : rest.end; items < rest.items())
+    rest.end = tidy_end(rest.range, item, items);
+  if (stops_within) rest.end = std::min(rest.end, until_->item);
   return {rest, !rest.is_cut()};
 }
 

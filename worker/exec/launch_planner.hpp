@@ -34,7 +34,7 @@ class LaunchPlanner {
 
  private:
   std::uint64_t kind_of(const KernelLaunch& launch);
-  bool may_cut(KernelLaunch& launch, CommandNumber command);
+  bool may_cut(KernelLaunch& launch, CommandNumber command, std::uint64_t item, bool must_cut);
 
   const Pacer& pacer_;
   const DeviceInfo& device_;
@@ -43,8 +43,6 @@ class LaunchPlanner {
   Hooks hooks_;
   std::unordered_map<std::uint64_t, std::uint64_t> kinds_;
   std::set<std::string> whole_kernels_;
-  CommandNumber examined_ = 0;  // The launch of this command has been asked whether it can be cut.
-  bool is_cuttable_ = false;
 };
 
 }  // namespace stint::exec

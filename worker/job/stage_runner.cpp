@@ -23,7 +23,7 @@ void StageRunner::prepare(std::size_t stage, const Range& range, std::uint64_t b
   if (!prepared.launcher) prepared.launcher.emplace(module_, planned.kernel);
   try {
     prepared.pieces = prepared.launcher->pieces({.part = {{.item = begin}, range, end},
-                                                 .hides_groups = true,
+                                                 .shown_group = Extents{1, 1, 1},
                                                  .compiles_layout = true,
                                                  .is_brief = is_brief,
                                                  .before_build = [this] { queue_.allow_for_build(); }},

@@ -7,7 +7,9 @@
 
 #include "shared/base/checksum.hpp"
 #include "shared/base/embedded_file.hpp"
+#include "shared/platform/captured_output.hpp"
 #include "shared/platform/files.hpp"
+#include "worker/kernel/lasting_variables.hpp"
 #include "worker/kernel/source_scan.hpp"
 #include "worker/opencl/device.hpp"
 
@@ -102,10 +104,19 @@ Build Compiler::build(const std::string& before, const std::string& after) const
   return made;
 }
 
+bool Compiler::allows_uneven_groups() const {
+  return names_newer_language(source.options) &&
+         source.options.find("-cl-uniform-work-group-size") == std::string::npos &&
+         takes_uneven_groups(device);
+}
+
 Build Compiler::build_with_prelude(const std::string& definitions) const {
-  const auto before = fmt::format("#define STINT_NAME(name) name##_{}\n{}{}{}",
+  // Clang counts a build's errors aloud, whoever reads the log.
+  const SilencedErrors silence;
+  const auto before = fmt::format("#define STINT_NAME(name) name##_{}\n{}{}{}{}",
                                   checksum_text(checksum(bytes_of(source.text + source.options))),
-                                  definitions, own_source("prelude.cl"), own_source("guard.cl"));
+                                  allows_uneven_groups() ? "#define STINT_UNEVEN_GROUPS\n" : "", definitions,
+                                  own_source("prelude.cl"), own_source("guard.cl"));
   Build made = build(before, own_source("postlude.cl"));
   if (!made.succeeded() && made.log.find("poison") != std::string::npos) {
     made = build("#define STINT_IS_LENIENT\n" + before, own_source("postlude.cl"));
@@ -128,6 +139,7 @@ Build Compiler::build_with_prelude(const std::string& definitions) const {
 }
 
 Build Compiler::ask(const std::string& before, const std::string& after) const {
+  const SilencedErrors silence;
   Compiler asking = *this;
   asking.makes_object = true;
   asking.source.options += " -w";

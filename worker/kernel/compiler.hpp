@@ -39,10 +39,13 @@ struct Compiler {
   bool makes_object = false;                                 // The result is to be linked.
   bool for_whole_context = false;  // An executable is also built for the other devices of the context.
 
+  // Whether the kernels take a range that their work-group does not divide.
+  [[nodiscard]] bool allows_uneven_groups() const;
+
   [[nodiscard]] Build build(const std::string& before = "", const std::string& after = "") const;
   // Builds with kernels/prelude.cl. That fails for a source which could read its ids in another way.
   [[nodiscard]] Build build_with_prelude(const std::string& definitions = "") const;
-  // Compiles without linking and without warnings, in order to ask the compiler a question.
+  // Compiles without linking and in silence, in order to ask the compiler a question.
   [[nodiscard]] Build ask(const std::string& before, const std::string& after) const;
 };
 

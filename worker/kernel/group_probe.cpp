@@ -1,8 +1,7 @@
 #include "worker/kernel/group_probe.hpp"
 
+#include <algorithm>
 #include <numeric>
-
-#include "worker/kernel/compiler.hpp"
 
 namespace stint {
 namespace {
@@ -42,29 +41,76 @@ Extents with_fewer_items(Extents global, std::uint64_t most_group_items) {
 
 }  // namespace
 
-Extents GroupProbe::choice_for(unsigned dimensions, const Extents& global) {
-  if (const auto found = known_.find({dimensions, global}); found != known_.end()) return found->second;
-  std::array<cl_uint, 3> size{};
-  if (kernel_() == nullptr) {
-    const Build probe = Compiler{context_, device_, {std::string(probe_source)}}.build();
-    check_call(probe.status, "clBuildProgram");
+Kernel& GroupProbe::probe(bool allows_uneven_groups) {
+  if (const auto found = probes_.find(allows_uneven_groups); found != probes_.end()) return found->second;
+  const bool is_version_2 = device_.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2.");
+  const char* options = !allows_uneven_groups ? "" : is_version_2 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
+  const Build built = Compiler{context_, device_, {std::string(probe_source), options}}.build();
+  check_call(built.status, "clBuildProgram");
+  if (probes_.empty()) {
     queue_ = cl::CommandQueue(context_, device_);
-    answer_ = cl::Buffer(context_, CL_MEM_READ_WRITE, sizeof size);
-    kernel_ = cl::Kernel(probe.handle, "stint_group");
-    kernel_.setArg(0, answer_);
+    answer_ = cl::Buffer(context_, CL_MEM_READ_WRITE, 3 * sizeof(cl_uint));
   }
-  const auto probed = to_sizes(with_fewer_items(global, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()));
+  Kernel& made = probes_.try_emplace(allows_uneven_groups, built, "stint_group").first->second;
+  made.handle.setArg(0, answer_);
+  return made;
+}
+
+Extents GroupProbe::choice_for_probe(const Question& question) {
+  const Range& range = question.range;
+  const std::tuple key(range.dimensions, range.global, question.allows_uneven_groups);
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  const Kernel& kernel = probe(question.allows_uneven_groups);
+  std::array<cl_uint, 3> size{};
+  const auto probed =
+      to_sizes(with_fewer_items(range.global, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()));
   queue_.enqueueFillBuffer(answer_, cl_uint{0}, 0, sizeof size);
-  check_call(clEnqueueNDRangeKernel(queue_(), kernel_(), dimensions, nullptr, probed.data(), nullptr, 0,
-                                    nullptr, nullptr),
+  check_call(clEnqueueNDRangeKernel(queue_(), kernel.handle(), range.dimensions, nullptr, probed.data(),
+                                    nullptr, 0, nullptr, nullptr),
              "clEnqueueNDRangeKernel");
   queue_.enqueueReadBuffer(answer_, CL_TRUE, 0, sizeof size, size.data());
   for (std::size_t d = 0; d < 3; ++d) {
-    if (size[d] == 0 || global[d] % size[d] != 0)
+    if (size[d] == 0 || (range.global[d] % size[d] != 0 && !question.allows_uneven_groups))
       throw cl::Error(CL_OUT_OF_RESOURCES, "the launch that finds the work-group");
   }
   if (known_.size() == most_known_ranges) known_.clear();
-  return known_[{dimensions, global}] = {size[0], size[1], size[2]};
+  return known_[key] = {size[0], size[1], size[2]};
+}
+
+std::optional<Extents> GroupProbe::suggestion_for(const Question& question) const {
+  using Query =
+      cl_int(CL_API_CALL*)(cl_command_queue, cl_kernel, cl_uint, const size_t*, const size_t*, size_t*);
+  if (device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_suggested_local_work_size") == std::string::npos)
+    return std::nullopt;
+  const auto query = reinterpret_cast<Query>(clGetExtensionFunctionAddressForPlatform(
+      device_.getInfo<CL_DEVICE_PLATFORM>(), "clGetKernelSuggestedLocalWorkSizeKHR"));
+  std::array<std::size_t, 3> size{1, 1, 1};
+  if (query == nullptr ||
+      query(queue_(), question.kernel.handle(), question.range.dimensions, to_sizes(question.offset).data(),
+            to_sizes(question.range.global).data(), size.data()) != CL_SUCCESS)
+    return std::nullopt;
+  return Extents{size[0], size[1], size[2]};
+}
+
+GroupProbe::Choice GroupProbe::choice_for(const Question& question) {
+  const Extents probed = choice_for_probe(question);
+  const auto limit = question.kernel.most_group_items;
+  const bool is_heavier = limit < probe(question.allows_uneven_groups).most_group_items;
+  if (const auto suggested = is_heavier ? suggestion_for(question) : std::nullopt) return {*suggested};
+  // Rusticl and NVIDIA report one low limit for every kernel, and pass it themselves. NVIDIA does so only for
+  // a light kernel.
+  return {probed, volume(probed) <= limit || (!is_heavier && !compiles_to_ptx(device_))};
+}
+
+Extents fitting_group(const Extents& global, const Kernel& kernel, const DeviceInfo& device) {
+  Extents group{};
+  auto room = kernel.most_group_items;
+  for (std::size_t d = 0; d < 3; ++d) {
+    group[d] = std::min({room, global[d], device.most_local.at(d)});
+    while (global[d] % group[d] != 0) --group[d];
+    room /= group[d];
+  }
+  return group;
 }
 
 }  // namespace stint

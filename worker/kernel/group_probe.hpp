@@ -1,28 +1,47 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <tuple>
 
 #include "shared/slicing/range.hpp"
-#include "worker/opencl/opencl.hpp"
+#include "worker/kernel/module.hpp"
 
 namespace stint {
 
-// Finds the work-group that a driver picks for a launch without a local size. OpenCL has no query for it, so
-// an almost empty kernel is launched over the same range, on a queue of its own, and waited for.
+// Finds the work-group that a driver picks for a launch without a local size. Few drivers have a query for
+// it, so an almost empty kernel is launched over the same range, on a queue of its own, and waited for.
 class GroupProbe {
  public:
   GroupProbe(cl::Context context, cl::Device device)
       : context_(std::move(context)), device_(std::move(device)) {}
 
-  Extents choice_for(unsigned dimensions, const Extents& global);
+  struct Question {
+    const Kernel& kernel;  // Its arguments must be set.
+    Range range;
+    Extents offset{};
+    bool allows_uneven_groups = false;
+  };
+  struct Choice {
+    Extents group{};
+    bool is_certain = true;  // Otherwise the kernel may be too heavy for this group.
+  };
+  Choice choice_for(const Question& question);
 
  private:
+  Kernel& probe(bool allows_uneven_groups);
+  Extents choice_for_probe(const Question& question);
+  [[nodiscard]] std::optional<Extents> suggestion_for(const Question& question) const;
+
   cl::Context context_;
   cl::Device device_;
   cl::CommandQueue queue_;
-  cl::Kernel kernel_;
   cl::Buffer answer_;
-  std::map<std::pair<unsigned, Extents>, Extents> known_;
+  std::map<bool, Kernel> probes_;
+  std::map<std::tuple<unsigned, Extents, bool>, Extents> known_;
 };
+
+// Returns a work-group that divides the range, and that the kernel and the device can take.
+Extents fitting_group(const Extents& global, const Kernel& kernel, const DeviceInfo& device);
 
 }  // namespace stint

@@ -1,5 +1,10 @@
 #include "worker/kernel/launcher.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "worker/kernel/box_code.hpp"
 #include "worker/kernel/grouping.hpp"
 
@@ -23,11 +28,16 @@ std::shared_ptr<Kernel> Launcher::with_prelude(const std::string& definitions, c
 }
 
 std::vector<LaunchPiece> Launcher::pieces(const Request& request, const DeviceInfo& device) {
-  const Range& range = request.part.range;
+  // The code of a box with uneven groups counts items.
+  const Range range = request.uneven_global ? Range{request.part.range.dimensions, *request.uneven_global}
+                                            : request.part.range;
   const Extents& offset = request.offset;
-  const bool hides_groups = request.hides_groups && !range.has_local && module_.traits().asks_group;
+  const bool hides_groups =
+      request.shown_group && !request.part.range.has_local && module_.traits().asks_group;
   std::vector<LaunchPiece> pieces;
-  for (const auto& [box, local] : boxes_of(request.part, device, main_->most_group_items, request.is_brief)) {
+  const GroupWishes wishes{main_->most_group_items, request.is_brief, module_.traits().relaxes_math};
+  for (auto [box, local] : boxes_of(request.part, device, wishes)) {
+    for (std::size_t d = 0; d < 3; ++d) box.size[d] = std::min(box.size[d], range.global[d] - box.offset[d]);
     if (!hides_groups && !needs_code(range, offset, box)) {
       const Extents start{offset[0] + box.offset[0], offset[1] + box.offset[1], offset[2] + box.offset[2]};
       pieces.push_back({main_, range.dimensions, {start, box.size}, local});
@@ -35,7 +45,9 @@ std::vector<LaunchPiece> Launcher::pieces(const Request& request, const DeviceIn
     }
     const auto code = box_code(range, offset, box, request.compiles_layout);
     if (!code) throw CannotCut("its range and offset are too large");
-    const auto definitions = code->definitions + (hides_groups ? "#define STINT_GROUPS_OF_ONE\n" : "");
+    auto definitions = code->definitions;
+    if (hides_groups)
+      definitions += fmt::format("#define STINT_SHOWN_GROUP {{{}}}\n", fmt::join(*request.shown_group, ", "));
     pieces.push_back({with_prelude(definitions, request), 3, {code->offsets, box.size}, local});
   }
   return pieces;

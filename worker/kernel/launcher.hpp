@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,10 +30,12 @@ class Launcher {
   struct Request {
     Launch part;
     Extents offset{};  // This is the launch's own.
-    // Where the range has no local size, each item is told that it is a work-group of its own.
-    bool hides_groups = false;
+    // Where the range has no local size, the items are told that their work-groups have this size.
+    std::optional<Extents> shown_group;
+    // Where the last work-groups are not full, the range is rounded up, and these are its true extents.
+    std::optional<Extents> uneven_global;
     bool compiles_layout = false;  // See BoxCode. This costs a build, and saves time in each item.
-    bool is_brief = false;         // See choose_groups().
+    bool is_brief = false;         // See GroupWishes.
     std::function<void()> before_build = [] {};
   };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "shared/platform/captured_output.hpp"
 #include "worker/kernel/signatures.hpp"
 
 namespace stint {
@@ -114,6 +115,7 @@ class TypeProbe {
         "#else\n#define STINT_GENERIC(type, name) 0\n#endif\n"
         "__kernel void stint_probe(__global unsigned long* stint_out) {\n";
     for (std::size_t i = 0; i < asked.size(); ++i) source += questions(*asked[i], answers_each * i);
+    const SilencedErrors silence;
     const Build probe = compiler_.build("", source + "}\n");
     if (probe.status == CL_BUILD_PROGRAM_FAILURE) return false;
     check_call(probe.status, "clBuildProgram");

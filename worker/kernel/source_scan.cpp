@@ -51,6 +51,8 @@ SourceTraits scan_sources(std::span<const ProgramSource> sources) {
         mentions(" " + source.options, {" -include", " --include", "-imacros", "_ctaid_"}) ||
         std::ranges::any_of(Words{"get_global_", "get_group_id", "get_num_groups", "get_work_dim"},
                             [&](auto name) { return has_word_after(source.options, name, "D"); });
+    traits.relaxes_math |=
+        mentions(source.options, {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"});
     all += joined;
   }
   const auto may_say = [&](Words names, Words prefixes = {}) {
@@ -64,7 +66,7 @@ SourceTraits scan_sources(std::span<const ProgramSource> sources) {
       {"__asm", "__builtin_amdgcn_", "__builtin_IB_", "__nvvm_", "__ockl_", "__spirv_", "_Z1", "_Z2"});
   traits.asks_group = may_say({"get_group_id", "get_num_groups", "get_local_id", "get_local_size",
                                "get_local_linear_id", "get_enqueued_local_size"});
-  // A program's checkpoint within a launch counts its items in the order that this guess has led to.
+  // Stored checkpoints count a launch's items in the order that this guess has led to, so it must not change.
   traits.may_use_group = traits.includes_files || mentions(all, {"##", "%:%:", "?\?=", "local", "group",
                                                                  "barrier", "asm", "__builtin_"});
   traits.has_local_memory = may_say({"local", "__local"});

@@ -79,6 +79,12 @@ bool compiles_to_ptx(const cl::Device& device) {
   return optional_info<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV).has_value();
 }
 
+bool takes_uneven_groups(const cl::Device& device) {
+  constexpr cl_device_info non_uniform_work_group_support = 0x1065;  // from OpenCL 3.0
+  const auto answer = optional_info<cl_bool>(device, non_uniform_work_group_support);
+  return answer ? *answer != CL_FALSE : device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2.");
+}
+
 Device::Device(const cl::Device& device, bool spans_platform)
     : handle(device), info(describe_device(device)) {
   std::vector devices{device};

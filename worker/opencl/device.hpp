@@ -16,6 +16,8 @@ std::vector<cl::Device> list_devices();
 DeviceInfo describe_device(const cl::Device& device);
 // Returns true for a device of NVIDIA's, whose binaries are readable text.
 bool compiles_to_ptx(const cl::Device& device);
+// Returns true if a range need not be a multiple of its work-group, from OpenCL C 2.0 on.
+bool takes_uneven_groups(const cl::Device& device);
 
 // Owns host memory that the device reaches at full speed.
 class PinnedMemory {

@@ -18,4 +18,14 @@ File CapturedOutput::lead_standard_output_into(const Path& file) {
   return opened;
 }
 
+SilencedErrors::SilencedErrors() : original_(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) {
+  if (original_ >= 0) ::dup2(descriptor_of(open_file("/dev/null", O_WRONLY)), STDERR_FILENO);
+}
+
+SilencedErrors::~SilencedErrors() {
+  if (original_ < 0) return;
+  ::dup2(static_cast<int>(original_), STDERR_FILENO);
+  ::close(static_cast<int>(original_));
+}
+
 }  // namespace stint

@@ -42,4 +42,13 @@ File CapturedOutput::lead_standard_output_into(const Path& file) {
   return {own, from_handle(handle.release())};
 }
 
+SilencedErrors::SilencedErrors() : original_(from_handle(GetStdHandle(STD_ERROR_HANDLE))) {
+  // A library may go on using this handle, so it is never closed.
+  static HANDLE nowhere =
+      CreateFileW(L"NUL", GENERIC_WRITE, FILE_SHARE_WRITE, nullptr, OPEN_EXISTING, 0, nullptr);
+  SetStdHandle(STD_ERROR_HANDLE, nowhere);
+}
+
+SilencedErrors::~SilencedErrors() { SetStdHandle(STD_ERROR_HANDLE, reinterpret_cast<HANDLE>(original_)); }
+
 }  // namespace stint

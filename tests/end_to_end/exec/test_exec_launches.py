@@ -75,6 +75,18 @@ def test_a_launch_from_a_cached_binary_is_cut_too(run, simulate):
     assert_exact_without_reset(run, simulate, program, (320, 300))
 
 
+@pytest.mark.parametrize("first_line", ["", '#include "empty.h"'])
+def test_a_binary_from_under_stint_works_without_it_and_is_cut_under_it(run, simulate, first_line):
+    (run.cwd / "empty.h").touch()
+    run.run(*python(f"Path('cache').write_bytes(build({first_line!r} + IDS['group'], '-I.').binaries[0])"))
+    (run.cwd / "empty.h").unlink()
+    program = python("""
+        loaded = cl.Program(context, [device], [Path('cache').read_bytes()]).build()
+        say(launch_ids(loaded, (320, 300), (8, 4), (1, 2)).tolist())
+    """)
+    assert_exact_without_reset(run, simulate, program, (320, 300))
+
+
 def test_a_foreign_binary_runs_uncut_with_a_notice(run, simulate):
     run.directly(*python("Path('foreign').write_bytes(build(IDS['group']).binaries[0])"))
     program = python("""
@@ -87,6 +99,19 @@ def test_a_foreign_binary_runs_uncut_with_a_notice(run, simulate):
     ended = run.run(*program, driver=driver, slice="2ms")
     assert ended.out == run.directly(*program).out
     assert "'ids' runs uncut" in ended.err and {items_of(each) for each in driver.trace("launch")} == {4096}
+
+
+@pytest.mark.parametrize("first_line", ["// the local mean", '#include "empty.h"', "#define JOIN(a, b) a##b"])
+def test_no_word_keeps_a_launch_in_the_drivers_own_long_work_groups(run, simulate, first_line):
+    (run.cwd / "empty.h").touch()
+    program = python(f"say(launch_ids(build({first_line!r} + IDS['range'], '-I.'), (8192,)).tolist())")
+    assert_exact_without_reset(run, simulate, program, (8192,))
+
+
+def test_one_work_group_for_each_compute_unit_is_never_parted(run, simulate):
+    driver = simulate(trace=True, units=2)
+    run.run(*python("launch_ids(build(IDS['group']), (2,), (1,))"), driver=driver, watchdog="1s")
+    assert [items_of(each) for each in driver.trace("launch")] == [2]
 
 
 def test_builds_do_not_grow_with_the_number_of_sizes(run, simulate):
@@ -144,6 +169,7 @@ def test_no_trick_in_an_included_file_changes_a_result(run, simulate, trick):
     ended = run.run(*program, driver=driver, slice="2ms")
     assert said(ended) == [[item // 8 for item in range(4096)]]
     assert (len(driver.trace("launch")) > 1) == ("'k' runs uncut" not in ended.err) == (trick == "none")
+    assert "generated" not in ended.err
 
 
 def test_work_is_done_again_with_the_included_file_as_it_was(run):

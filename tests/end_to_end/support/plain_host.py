@@ -1,10 +1,12 @@
 """A plain OpenCL host program: `plain_host.py SOURCE OPTIONS GLOBAL LOCAL [TIMES]` writes kernel k's ints to out.npy.
 
-It launches the whole range, once by default. GLOBAL and LOCAL are lists such as 8,4, and LOCAL may be empty.
+It launches the whole range, once by default. GLOBAL and LOCAL are lists such as 8,4, and LOCAL may be empty. Where
+SOURCE is a list of files, they are compiled and linked.
 """
 
 import sys
 from ctypes import CDLL, byref, c_char_p, c_size_t, c_uint64, c_void_p
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +17,7 @@ def call(name, *arguments):
     function = getattr(opencl, name)
     function.restype = c_void_p
     result = function(*arguments)
-    if name.startswith("clCreate"):
+    if name.startswith(("clCreate", "clLink")):
         assert result, name
         return c_void_p(result)
     assert (result or 0) % 2**32 == 0, name
@@ -32,9 +34,18 @@ def main(source, options, whole, local, times=1):
     call("clGetDeviceIDs", platform, c_uint64(0xFFFFFFFF), 1, byref(device), None)
     context = call("clCreateContext", None, 1, byref(device), None, None, None)
     queue = call("clCreateCommandQueue", context, device, c_uint64(0), None)
-    with open(source, "rb") as file:
-        program = call("clCreateProgramWithSource", context, 1, byref(c_char_p(file.read())), None, None)
-    call("clBuildProgram", program, 1, byref(device), options.encode(), None, None)
+    units = [
+        call("clCreateProgramWithSource", context, 1, byref(c_char_p(Path(name).read_bytes())), None, None)
+        for name in source.split(",")
+    ]
+    if len(units) == 1:
+        (program,) = units
+        call("clBuildProgram", program, 1, byref(device), options.encode(), None, None)
+    else:
+        for unit in units:
+            call("clCompileProgram", unit, 1, byref(device), options.encode(), 0, None, None, None, None)
+        handles = (c_void_p * len(units))(*units)
+        program = call("clLinkProgram", context, 1, byref(device), b"", len(units), handles, None, None, None)
     kernel = call("clCreateKernel", program, b"k", None)
 
     whole = extents(whole)

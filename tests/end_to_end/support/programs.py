@@ -1,6 +1,7 @@
 """Where Stint's programs are, and how they are started: natively or under Wine."""
 
 import contextlib
+import ctypes
 import fcntl
 import os
 import shutil
@@ -26,6 +27,11 @@ def as_arguments(flags):
             if value is not None and value is not False:
                 arguments += ["--" + name.replace("_", "-"), *([] if value is True else [value])]
     return arguments
+
+
+def randomize_addresses(is_on):
+    """Debian's Wine has no preloader. Now and then a random heap lies where it must map, and it exits 1 in silence."""
+    ctypes.CDLL(None).personality(0 if is_on else 0x40000)
 
 
 def wine_environment():
@@ -60,6 +66,7 @@ class Stint:
         else:
             # PoCL then compiles each kernel once, and not for every shape of launch, which is most of a test's time.
             self.environment.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+        randomize_addresses(not wine)
         self.environment |= wine_environment() if wine else {}
         self.processes = []
 

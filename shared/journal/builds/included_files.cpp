@@ -1,4 +1,4 @@
-#include "client/core/included_files.hpp"
+#include "shared/journal/builds/included_files.hpp"
 
 #include <algorithm>
 #include <set>
@@ -7,7 +7,7 @@
 #include "shared/base/checksum.hpp"
 #include "shared/platform/files.hpp"
 
-namespace stint::client {
+namespace stint::journal {
 namespace {
 
 constexpr std::uint64_t most_included_bytes = 64 * mib;  // for one file
@@ -33,7 +33,7 @@ std::string_view after_blanks(std::string_view text) {
 
 class IncludeSearch {
  public:
-  explicit IncludeSearch(const journal::Recipe& recipe) : folders_{to_path(recipe.folder)} {
+  explicit IncludeSearch(const Recipe& recipe) : folders_{to_path(recipe.folder)} {
     const auto words = option_words(recipe.options);
     const Path here = folders_.front();
     for (std::size_t i = 0; i < words.size(); ++i) {
@@ -51,7 +51,7 @@ class IncludeSearch {
     for (const auto& header : recipe.headers) scan(header.text, here);
   }
 
-  [[nodiscard]] std::uint64_t sum() const { return sum_.value(); }
+  IncludedFiles found() && { return {sum_.value(), std::move(texts_)}; }
 
  private:
   void scan(std::string_view text, const Path& beside) {
@@ -100,6 +100,7 @@ class IncludeSearch {
     }
     sum_.add(text);
     scan(text, folder_above(path));
+    texts_.push_back(std::move(text));
   }
 
   std::vector<Path> folders_;
@@ -107,10 +108,11 @@ class IncludeSearch {
   std::set<Path> seen_;
   bool has_met_macro_ = false;
   Checksum sum_;
+  std::vector<std::string> texts_;
 };
 
 }  // namespace
 
-std::uint64_t sum_included_files(const journal::Recipe& recipe) { return IncludeSearch(recipe).sum(); }
+IncludedFiles find_included_files(const Recipe& recipe) { return IncludeSearch(recipe).found(); }
 
-}  // namespace stint::client
+}  // namespace stint::journal
