@@ -17,15 +17,19 @@
 #define STINT_FUNCTION
 #endif
 
+// PoCL 7.1 drops a whole kernel that asks for the offset of a dimension which is not a constant.
+#define STINT_OFFSET(stint_d) \
+  (stint_d == 0 ? get_global_offset(0) : stint_d == 1 ? get_global_offset(1) : stint_d == 2 ? get_global_offset(2) : 0)
+
 // For a small range PoCL tells its compiler that the offsets are small too, and their high bits would be optimized
 // away. So a zero that the compiler cannot know is added to them. Only a sum will do: it may carry into the high bits,
 // while an exclusive or leaves the compiler free to drop the offset from them. A launch without offsets pays nothing.
 STINT_FUNCTION size_t STINT_NAME(stint_word)(unsigned stint_d) {
 #ifdef POCL_DEVICE_ADDRESS_BITS
   const size_t stint_zero = get_group_id(0) > get_num_groups(0) ? get_group_id(0) - get_num_groups(0) : 0;
-  return get_global_offset(stint_d) == 0 ? 0 : get_global_offset(stint_d) + stint_zero * (size_t)0x9E3779B97F4A7C15ul;
+  return STINT_OFFSET(stint_d) == 0 ? 0 : STINT_OFFSET(stint_d) + stint_zero * (size_t)0x9E3779B97F4A7C15ul;
 #else
-  return get_global_offset(stint_d);
+  return STINT_OFFSET(stint_d);
 #endif
 }
 
@@ -68,14 +72,14 @@ STINT_FUNCTION size_t STINT_NAME(stint_field)(unsigned stint_d, unsigned stint_f
 #define STINT_UNIT(stint_d) (STINT_COUNTS_GROUPS ? get_local_size(stint_d) : 1)
 
 STINT_FUNCTION size_t STINT_NAME(stint_global_offset)(unsigned stint_d) {
-  return STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 2) : get_global_offset(stint_d);
+  return STINT_IS_BOX ? STINT_NAME(stint_field)(stint_d, 2) : STINT_OFFSET(stint_d);
 }
 
 // What is added is the same for every work-item, so a CPU's compiler can still vectorize across them.
 STINT_FUNCTION size_t STINT_NAME(stint_global_id)(unsigned stint_d) {
   return get_global_id(stint_d) +
          (STINT_IS_BOX
-              ? STINT_NAME(stint_field)(stint_d, 2) + STINT_NAME(stint_field)(stint_d, 0) * STINT_UNIT(stint_d) - get_global_offset(stint_d)
+              ? STINT_NAME(stint_field)(stint_d, 2) + STINT_NAME(stint_field)(stint_d, 0) * STINT_UNIT(stint_d) - STINT_OFFSET(stint_d)
               : 0);
 }
 

@@ -32,6 +32,8 @@ struct DeviceInfo {
   [[nodiscard]] bool is_cpu() const { return type == "CPU"; }
   // Microsoft's OpenCLOn12 runs on Direct3D, and lists every GPU once more under its vendor's id.
   [[nodiscard]] bool is_on_direct3d() const { return platform == "OpenCLOn12"; }
+  // Oclgrind runs commands on the thread that flushes them, and has no locks.
+  [[nodiscard]] bool is_thread_safe() const { return platform != "Oclgrind"; }
   // Returns whether slices of one launch may run at once, from several queues. OpenCL does not promise that
   // the result is exact, so this is true only where tests have shown that it is.
   [[nodiscard]] bool overlaps_slices() const {

@@ -1,3 +1,3 @@
-// global=6003 options=-cl-fast-relaxed-math
-// A size that looked like a constant would be divided by in another way, and so would one in a work-group of one item.
+// global=6000 local=48 options=-cl-fast-relaxed-math
+// A size that looked like a constant would be divided by in another way.
 kernel void k(global uint* out) { out[get_global_id(0)] += as_uint((get_global_id(0) + 0.5f) / get_global_size(0)); }

@@ -116,6 +116,8 @@ cl_int time_launch(const Command& command, cl_event launch, Milliseconds least) 
   cl_int result = CL_SUCCESS;
   cl_event gate = nullptr;
   if (is_slowed(command.queue)) {
+    // Rusticl completes the commands of one flush together, so the launch would wait for its own gate.
+    real.clFlush(command.queue);
     cl_context context = nullptr;
     real.clGetCommandQueueInfo(command.queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
     gate = real.clCreateUserEvent(context, &result);

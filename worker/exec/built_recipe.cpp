@@ -142,24 +142,27 @@ journal::Recipe BuiltRecipe::exported() const {
   return copy;
 }
 
-void BuiltRecipe::learn_group_use(std::uint32_t kernel) {
+void BuiltRecipe::set_group_use(std::uint32_t kernel, GroupUse use) {
   recipe_.group_uses.resize(recipe_.kernels.size());
-  GroupUse& use = recipe_.group_uses.at(kernel) = GroupUse::cooperates;
+  recipe_.group_uses.at(kernel) = use;
+}
+
+GroupUse BuiltRecipe::ask_for_group_use(std::uint32_t kernel) const {
   std::vector<Compiler> compilers;
   Vocabulary words;
   for (const Recipe* unit : units_of(recipe_)) {
     const auto included = journal::find_included_files(*unit);
     // An answer about edited files would not be one about this build.
-    if (module_->traits().includes_files && included.sum != unit->included_sum) return;
+    if (module_->traits().includes_files && included.sum != unit->included_sum) return GroupUse::cooperates;
     compilers.push_back(compiler_for(context_, module_->main().device, *unit));
     for (const auto& text : included.texts) words.add(text);
     for (const auto& header : unit->headers) words.add(header.text);
     words.add(unit->source);
     words.add(unit->options);
   }
-  use = ask_about_groups(compilers, words, recipe_.kernels[kernel].name, recipe_.kernels);
+  const GroupUse use = ask_about_groups(compilers, words, recipe_.kernels[kernel].name, recipe_.kernels);
   // Showing a kernel other groups than it runs in takes a further build, also after a resume.
-  if (use == GroupUse::asks && !module_->compiler()) use = GroupUse::cooperates;
+  return use == GroupUse::asks && !module_->compiler() ? GroupUse::cooperates : use;
 }
 
 Launcher& BuiltRecipe::launcher(std::uint32_t kernel) {

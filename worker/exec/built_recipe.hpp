@@ -32,8 +32,8 @@ class BuiltRecipe {
   [[nodiscard]] GroupUse group_use(std::uint32_t kernel) const {
     return kernel < recipe_.group_uses.size() ? recipe_.group_uses[kernel] : GroupUse::unknown;
   }
-  // Asks the compiler, and keeps the answer in the recipe.
-  void learn_group_use(std::uint32_t kernel);
+  void set_group_use(std::uint32_t kernel, GroupUse use);
+  [[nodiscard]] GroupUse ask_for_group_use(std::uint32_t kernel) const;
 
  private:
   void complete(Build& build, const Compiler* compiler, const Build& own_kernels, bool keeps_binary);

@@ -52,11 +52,19 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
   const bool needs_code =
       built.module().main().has_prelude || launcher().needs_code(range_, command_.offset, {});
   const bool is_too_wide = needs_code && is_too_wide_for_code(range_, command_.offset);
+  const SourceTraits& traits = built.module().traits();
+  const auto is_open = cutting.is_at_start && built.group_use(command_.kernel) == GroupUse::unknown;
+  // With relaxed math, a CPU's compiler rounds differently for each size of group. Only a watchdog is worth
+  // that.
+  if (is_open && traits.relaxes_math && cutting.device.is_cpu() && !cutting.has_watchdog)
+    built.set_group_use(command_.kernel, GroupUse::cooperates);
   const auto use = [&] {
-    return built.module().traits().may_use_group ? built.group_use(command_.kernel) : GroupUse::none;
+    const GroupUse known = built.group_use(command_.kernel);
+    return known == GroupUse::unknown && !traits.may_use_group ? GroupUse::none : known;
   };
   const auto learn_use = [&] {
-    if (use() == GroupUse::unknown && cutting.is_at_start) built.learn_group_use(command_.kernel);
+    if (is_open && use() == GroupUse::unknown)
+      built.set_group_use(command_.kernel, built.ask_for_group_use(command_.kernel));
   };
   // Asking costs a compile. On a GPU it can gain only a few times the shortest slice, which matters only
   // under a watchdog. A CPU runs the thousands of items of its own choice one after another.

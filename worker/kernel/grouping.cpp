@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "shared/base/units.hpp"
 
@@ -29,45 +28,34 @@ std::uint64_t cpu_extent(std::uint64_t extent, std::uint64_t room) {
 
 }  // namespace
 
-void choose_groups(const Box& box, const DeviceInfo& device, GroupWishes wishes,
-                   std::vector<GroupedBox>& out) {
+void choose_groups(const Box& box, const DeviceInfo& device, std::uint64_t most_group_items,
+                   std::vector<GroupedBox>& out, bool is_brief) {
   const bool cpu = device.is_cpu();
-  const bool is_brief = std::exchange(wishes.is_brief, false);
-  const bool needs_pairs = cpu && wishes.avoids_single_items && wishes.most_items >= 3 && box.size[0] > 1;
-  if (needs_pairs && box.size[0] % 2 == 1) {
-    GroupedBox triples{box, {3, 1, 1}};
-    Box pairs = box;
-    pairs.size[0] -= triples.box.size[0] = 3;
-    triples.box.offset[0] += pairs.size[0];
-    out.push_back(triples);
-    if (pairs.size[0] > 0) choose_groups(pairs, device, wishes, out);
-    return;
-  }
   // Groups are made smaller where full ones would leave compute units idle. On a CPU they may be single
   // items.
   const auto share =
       cpu && is_brief ? 256 : std::bit_floor(volume(box.size) / (device.compute_units * (cpu ? 4 : 1)));
   auto room = std::min(std::clamp<std::uint64_t>(cpu && share < 256 ? 1 : share, cpu ? 1 : 64, 256),
-                       wishes.most_items);
+                       most_group_items);
 
   GroupedBox body{box};
   for (std::size_t d = 0; d < 3; ++d) {
     const auto most = std::min(room, device.most_local.at(d));
     body.local[d] = cpu ? cpu_extent(box.size[d], most) : gpu_extent(box.size[d], most);
-    if (needs_pairs && d == 0 && body.local[d] == 1) room = body.local[d] = 2;
     room = cpu && !is_brief && body.local[d] > 1 ? 1 : room / body.local[d];
     if (const auto left_over = box.size[d] % body.local[d]; left_over != 0) {
       body.box.size[d] -= left_over;
       Box rest = body.box;
       rest.offset[d] += body.box.size[d];
       rest.size[d] = left_over;
-      choose_groups(rest, device, wishes, out);
+      choose_groups(rest, device, most_group_items, out);
     }
   }
   out.push_back(body);
 }
 
-std::vector<GroupedBox> boxes_of(const Launch& launch, const DeviceInfo& device, GroupWishes wishes) {
+std::vector<GroupedBox> boxes_of(const Launch& launch, const DeviceInfo& device,
+                                 std::uint64_t most_group_items, bool is_brief) {
   // A box's code takes up most of the ids of the third dimension.
   const auto most_items = launch.range.global[2] > most_box_items / 2 ? most_box_items / 2 : most_box_items;
   std::vector<GroupedBox> boxes;
@@ -77,7 +65,7 @@ std::vector<GroupedBox> boxes_of(const Launch& launch, const DeviceInfo& device,
     if (launch.range.has_local) {
       boxes.push_back({box, launch.range.local});
     } else {
-      choose_groups(box, device, wishes, boxes);
+      choose_groups(box, device, most_group_items, boxes, is_brief);
     }
   }
   return boxes;

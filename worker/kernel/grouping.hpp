@@ -13,21 +13,15 @@ struct GroupedBox {
   Extents local{1, 1, 1};
 };
 
-struct GroupWishes {
-  std::uint64_t most_items = 1;
-  // A brief launch gets few groups, because a CPU would spend more time handing groups out than running them.
-  bool is_brief = false;
-  // A CPU's compiler makes a loop of a group. With relaxed math, a group of one then rounds in another way.
-  bool avoids_single_items = false;
-};
-
 // Chooses work-groups for a launch that has no work-group size. It adds boxes to `out` that cover exactly
 // `box`, each a multiple of its work-group size. An extent that no good size divides, such as a prime,
-// becomes one box of full groups and a thin box for the rest.
-void choose_groups(const Box& box, const DeviceInfo& device, GroupWishes wishes,
-                   std::vector<GroupedBox>& out);
+// becomes one box of full groups and a thin box for the rest. A launch that `is_brief` gets few groups,
+// because a CPU would spend more time handing groups out than running them.
+void choose_groups(const Box& box, const DeviceInfo& device, std::uint64_t most_group_items,
+                   std::vector<GroupedBox>& out, bool is_brief = false);
 
 // The boxes that cover a launch, each with its work-group size.
-std::vector<GroupedBox> boxes_of(const Launch& launch, const DeviceInfo& device, GroupWishes wishes);
+std::vector<GroupedBox> boxes_of(const Launch& launch, const DeviceInfo& device,
+                                 std::uint64_t most_group_items, bool is_brief = false);
 
 }  // namespace stint

@@ -35,8 +35,7 @@ std::vector<LaunchPiece> Launcher::pieces(const Request& request, const DeviceIn
   const bool hides_groups =
       request.shown_group && !request.part.range.has_local && module_.traits().asks_group;
   std::vector<LaunchPiece> pieces;
-  const GroupWishes wishes{main_->most_group_items, request.is_brief, module_.traits().relaxes_math};
-  for (auto [box, local] : boxes_of(request.part, device, wishes)) {
+  for (auto [box, local] : boxes_of(request.part, device, main_->most_group_items, request.is_brief)) {
     for (std::size_t d = 0; d < 3; ++d) box.size[d] = std::min(box.size[d], range.global[d] - box.offset[d]);
     if (!hides_groups && !needs_code(range, offset, box)) {
       const Extents start{offset[0] + box.offset[0], offset[1] + box.offset[1], offset[2] + box.offset[2]};

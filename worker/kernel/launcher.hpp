@@ -35,7 +35,7 @@ class Launcher {
     // Where the last work-groups are not full, the range is rounded up, and these are its true extents.
     std::optional<Extents> uneven_global;
     bool compiles_layout = false;  // See BoxCode. This costs a build, and saves time in each item.
-    bool is_brief = false;         // See GroupWishes.
+    bool is_brief = false;         // See choose_groups().
     std::function<void()> before_build = [] {};
   };
 

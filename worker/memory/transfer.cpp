@@ -15,7 +15,11 @@ Transfer::Transfer(const Device& device, Direction direction)
     : device_(device),
       direction_(direction),
       queue_(device.new_queue()),
-      staging_(std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U)) {}
+      staging_(std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U)) {
+  if (device.info.is_thread_safe()) return;
+  tasks.stay_on_this_thread();
+  staging_.resize(1);
+}
 
 void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle) {
   std::atomic<std::uint64_t> taken = 0;

@@ -79,6 +79,10 @@ bool compiles_to_ptx(const cl::Device& device) {
   return optional_info<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV).has_value();
 }
 
+bool has_clock(const cl::Device& device) {
+  return optional_info<std::size_t>(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION) != std::size_t{0};
+}
+
 bool takes_uneven_groups(const cl::Device& device) {
   constexpr cl_device_info non_uniform_work_group_support = 0x1065;  // from OpenCL 3.0
   const auto answer = optional_info<cl_bool>(device, non_uniform_work_group_support);

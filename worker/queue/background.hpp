@@ -17,18 +17,23 @@ inline bool is_ready(const Task& task) {
 // Runs tasks one after another, off the main thread. Once one has failed, all later ones fail as it did.
 class Background {
  public:
+  // From now on add() runs each task itself, for a driver that only one thread may call.
+  void stay_on_this_thread() { policy_ = std::launch::deferred; }
+
   Task add(std::function<void()> work) {
-    last_ = std::async(std::launch::async, [before = last_, work = std::move(work)]() mutable {
+    last_ = std::async(policy_, [before = last_, work = std::move(work)]() mutable {
       // Each task releases the one before it. Otherwise the newest would keep all earlier ones alive.
       if (before.valid()) std::exchange(before, {}).get();
       work();
     });
+    if (policy_ == std::launch::deferred) last_.wait();
     return last_;
   }
 
   [[nodiscard]] const Task& last() const { return last_; }
 
  private:
+  std::launch policy_ = std::launch::async;
   Task last_;
 };
 

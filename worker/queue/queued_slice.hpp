@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <vector>
 
 #include "shared/protocol/messages.hpp"
@@ -26,6 +27,8 @@ struct QueuedSlice {
   std::vector<cl::Event> compiling;
   std::vector<std::vector<std::byte>> memory;  // Its commands read this host memory.
   cl::Event end;
+  // Where the device has no clock, this is when the first launch was enqueued.
+  std::optional<Clock::time_point> began;
 
   [[nodiscard]] bool may_be_compiling() const {
     const auto is_waiting = [](const cl::Event& event) { return event_status(event) > CL_RUNNING; };

@@ -5,6 +5,7 @@
 namespace stint {
 
 Seconds SliceMeter::record(const QueuedSlice& slice) {
+  if (slice.began) return record_by_host(slice);
   if (slice.timed.empty()) return slice.extent.launches == 0 ? 0s : record_untimed(slice);
   Seconds total{};
   Seconds longest{};
@@ -37,6 +38,16 @@ Seconds SliceMeter::record_untimed(const QueuedSlice& slice) {
   if (!slice.compiling.empty()) return {};
   const Seconds total = time_since_queued(slice.end);
   return count(total, total - slice.allowance);
+}
+
+// Such a slice has run alone, and was waited for at once. Its time may include a compile, which only makes
+// the next slice smaller.
+Seconds SliceMeter::record_by_host(const QueuedSlice& slice) {
+  const Seconds total = since(*slice.began);
+  const Seconds each = total / static_cast<double>(std::max<std::uint64_t>(1, slice.extent.launches));
+  for (const auto& timed : slice.timed) pacer_.record_launch(timed.launch, {each, each});
+  pacer_.record_slice(slice.extent.launches, total);
+  return count(total, slice.compiling.empty() ? total - slice.allowance : 0s);
 }
 
 Seconds SliceMeter::count(Seconds total, Seconds longest) {

@@ -19,6 +19,7 @@ class SliceMeter {
 
  private:
   Seconds record_untimed(const QueuedSlice& slice);
+  Seconds record_by_host(const QueuedSlice& slice);
   Seconds count(Seconds total, Seconds longest);
 
   Pacer& pacer_;

@@ -21,6 +21,7 @@ SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning,
       heartbeat(phases, transfers, tuning, in_flight_, open_),
       device_(device.handle()),
       is_cpu_(device.info.is_cpu()),
+      has_clock_(has_clock(device.handle)),
       tuning_(tuning),
       pacer_(pacer),
       meter_(pacer, phases.counters) {}
@@ -47,6 +48,7 @@ void SliceQueue::close(cl::Event end) {
   window_.add(open_.forecast);
   in_flight_.push_back(std::exchange(open_, {}));
   is_open_ = false;
+  if (in_flight_.back().began) wait_until_at_most(0);
 }
 
 cl::Event SliceQueue::enqueue(Kernel& kernel, unsigned dimensions, const Box& box, const Extents& local,
@@ -59,6 +61,7 @@ cl::Event SliceQueue::enqueue(Kernel& kernel, unsigned dimensions, const Box& bo
   const bool is_new =
       std::exchange(kernel.last_shape, shape) != shape && kernel.launched_shapes.insert(shape).second;
   if (is_new) heartbeat.slices(quiet_deadline * tuning_.patience);
+  if (!has_clock_ && !open_.began) open_.began = Clock::now();
   cl::Event event;
   check_call(
       clEnqueueNDRangeKernel(queues.queue()(), kernel.handle(), dimensions,

@@ -68,6 +68,7 @@ class SliceQueue {
 
   cl_device_id device_;
   bool is_cpu_;
+  bool has_clock_;
   const Tuning& tuning_;
   Pacer& pacer_;
   SliceMeter meter_;

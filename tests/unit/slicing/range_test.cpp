@@ -79,7 +79,7 @@ TEST(Grouping, CoversABoxExactlyWithGroupsThatTheDeviceTakes) {
       whole.size[d] = dice.up_to_bits(30 / dimensions);
     }
     std::vector<GroupedBox> pieces;
-    choose_groups(whole, device, {kernel_limit}, pieces);
+    choose_groups(whole, device, kernel_limit, pieces);
     std::uint64_t items = 0;
     for (const auto& [box, local] : pieces) {
       items += volume(box.size);
@@ -96,7 +96,7 @@ TEST(Grouping, CoversABoxExactlyWithGroupsThatTheDeviceTakes) {
 TEST(Grouping, APrimeExtentRunsInFullGroups) {
   for (const auto& device : {sample_gpu(), sample_cpu()}) {
     std::vector<GroupedBox> pieces;
-    choose_groups({.size = {1'000'003, 1, 1}}, device, {1024}, pieces);
+    choose_groups({.size = {1'000'003, 1, 1}}, device, 1024, pieces);
     EXPECT_LE(pieces.size(), 4U);
     EXPECT_EQ(pieces.back().local[0], 256U);
     EXPECT_EQ(pieces.back().box.size[0], 999'936U);

@@ -68,7 +68,7 @@ TEST(BoxCodes, KeepIdsBelow2To31AndStillTellTheWholeRange) {
     if (dice.one_in(8)) range.global[longest] = (std::uint64_t{1} << 31) + dice.from(0, 2) - 1;
     const auto begin = dice.from(0, range.items() - 1);
     const Launch part{{.item = begin}, range, std::min(range.items(), begin + most_box_items)};
-    for (const auto& [box, local] : boxes_of(part, {}, {})) {
+    for (const auto& [box, local] : boxes_of(part, {}, 1)) {
       const BoxCode code = box_code(range, {}, box, seed % 2 == 0).value();
       for (unsigned d = 0; d < 3; ++d)
         ASSERT_LE(code.offsets[d] + box.size[d], std::uint64_t{1} << 31) << seed;
