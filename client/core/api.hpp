@@ -18,6 +18,10 @@
 
 using cl_icd_dispatch = struct _cl_icd_dispatch;
 
+namespace stint::journal {
+class MeetingPlace;
+}
+
 // What all of OpenCL's functions have in common: how they fail, and how they answer a query.
 namespace stint::client {
 
@@ -30,7 +34,12 @@ inline void require(bool condition, cl_int otherwise) {
   if (!condition) throw CallError{otherwise};
 }
 
-// The code for the exception that is being handled. One that is not the program's fault is also printed.
+// For a call that cannot be done for a reason of Stint's own, such as a full disk. Many programs would not
+// notice an error code, and go on to a wrong result. So this has the supervisor end the program and fail the
+// run. It returns only if the supervisor has gone.
+void fail_run(journal::MeetingPlace& place, const std::string& cause);
+
+// The code for the exception that is being handled. One that is not the program's fault fails the run.
 cl_int current_error();
 
 // The body of a function that returns a status.

@@ -31,7 +31,14 @@ CommandNumber LiveTransport::append(const Outgoing& command, Expectation&& expec
     if (body) command.encode(body->data());
     return body.has_value();
   };
-  if (!try_write()) wait_until(try_write);
+  try {
+    if (!try_write()) wait_until(try_write);
+  } catch (const Error& error) {
+    // The cause may be that the program has used up its descriptors, so no file is opened to report it.
+    fail_run(supervisor_.place, error.what());
+    supervisor_.is_lost = true;
+    throw CallError{CL_OUT_OF_RESOURCES};
+  }
   if (expectation.data.start != nullptr || expectation.answer || expectation.timing) {
     const Lock lock(mutex_);
     if (expectation.data.start != nullptr) {

@@ -80,6 +80,19 @@ void MeetingPlace::welcome(std::uint32_t visit, const Welcome& welcome) {
   bell_.ring();
 }
 
+void MeetingPlace::report_failure(const std::string& text) {
+  if (doorbell_.has_failure.exchange(1) != 0) return;
+  doorbell_.failure_bytes =
+      static_cast<std::uint32_t>(text.copy(doorbell_.failure.data(), doorbell_.failure.size()));
+  bell_.ring();
+}
+
+std::optional<std::string> MeetingPlace::failure() const {
+  const std::size_t bytes = doorbell_.failure_bytes;
+  if (bytes == 0) return std::nullopt;
+  return std::string(doorbell_.failure.data(), std::min(bytes, doorbell_.failure.size()));
+}
+
 std::optional<Catalogue> MeetingPlace::catalogue(std::uint32_t drivers) const {
   return decode_file<Catalogue>(catalogue_file(folder_, drivers));
 }

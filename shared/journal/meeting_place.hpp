@@ -70,6 +70,10 @@ struct Doorbell {
   std::atomic<std::uint32_t> contexts;
   Bell::Word bell;
   std::atomic<std::uint32_t> visits;
+  // The text of a client's failure has its room from the start, since the cause may be a full disk.
+  std::atomic<std::uint32_t> has_failure;
+  std::atomic<std::uint32_t> failure_bytes;
+  std::array<char, 2000> failure;
 };
 
 class MeetingPlace {
@@ -91,6 +95,11 @@ class MeetingPlace {
   // Returns the visits that have come since the last call, by their numbers.
   std::map<std::uint32_t, Visit> take_visits();
   void welcome(std::uint32_t visit, const Welcome& welcome);
+
+  // A client says here that one of the program's calls cannot be done, for a reason of Stint's own. The
+  // supervisor then ends the program, and fails the run. Only the first report counts.
+  void report_failure(const std::string& text);
+  [[nodiscard]] std::optional<std::string> failure() const;
 
   [[nodiscard]] std::optional<Catalogue> catalogue(std::uint32_t drivers) const;
 

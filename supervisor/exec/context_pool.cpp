@@ -9,6 +9,9 @@
 namespace stint {
 
 void ContextPool::attend() {
+  if (const auto failure = setting_.place.failure())
+    fail(ExitCode::storage, "Stint cannot do one of the program's calls, so the program was ended.\n{}",
+         *failure);
   drivers_.attend();
   accept_requests();
   for (auto& [number, entry] : entries_) {

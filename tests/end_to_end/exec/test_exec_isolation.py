@@ -66,6 +66,20 @@ def test_a_program_may_close_any_descriptor_and_have_limits(run, stint):
     assert [file.read_text() for file in run.cwd.glob("out*.txt")] == [f"{2**22}\n"] * 8
 
 
+def test_a_call_that_stint_cannot_do_fails_the_run_although_the_program_ignores_it(run):
+    program = python("""
+        import resource
+        cells = zeros(2**18)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (0, 0))
+        with contextlib.suppress(cl.Error):
+            for step in range(1, 9):
+                cl.enqueue_copy(queue, cells, np.full(2**18, step, np.uint32))
+        say(values(cells))
+    """)
+    ended = run.run(*program, exits=125)
+    assert ended.out == "" and "Too many open files" in ended.err and run.status()["state"] == "failed"
+
+
 def test_a_forked_child_has_contexts_of_its_own_and_cannot_disturb_its_parents(run):
     program = python("""
         add, counts = build(ADD).add, zeros(64)

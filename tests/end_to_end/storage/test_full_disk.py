@@ -127,7 +127,7 @@ def test_a_history_that_fills_the_disk_is_given_up(new_folder, disk):
 def test_no_room_for_a_journal_keeps_the_run(new_folder, disk):
     run = walk_on(disk, new_folder("walk"))
     run.stopped()
-    for name in ["journal", "replies"]:
+    for name in ["journal", "journal-0", "replies"]:
         (disk.path / "contexts/0" / name).unlink()
     # Their room comes back only once the killed worker has gone.
     wait_for(lambda: os.statvfs(disk.path).f_bavail * PAGE > 30 * 2**20, "the room")
