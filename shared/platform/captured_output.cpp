@@ -9,7 +9,9 @@ namespace stint {
 
 bool CapturedOutput::is_empty() const {
   std::fflush(stdout);
-  return file_.size() == 0;
+  const auto size = file_.size();
+  require_room(size);
+  return size == 0;
 }
 
 std::string CapturedOutput::take() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "shared/platform/files.hpp"
@@ -7,7 +8,8 @@
 namespace stint {
 
 // Leads this process's standard output into a private file, for good. A pipe would not do: a driver that
-// fills it would wait for the very thread that waits for the driver.
+// fills it would wait for the very thread that waits for the driver. Drivers do not report a write that
+// fails, so it is a storage error if the file may have had no room.
 class CapturedOutput {
  public:
   explicit CapturedOutput(const Path& file) : file_(lead_standard_output_into(file)) {}
@@ -18,6 +20,7 @@ class CapturedOutput {
 
  private:
   static File lead_standard_output_into(const Path& file);
+  void require_room(std::uint64_t size) const;
 
   File file_;
 };

@@ -1,18 +1,21 @@
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 
 #include "shared/platform/captured_output.hpp"
 #include "shared/platform/posix/descriptor.hpp"
+#include "shared/platform/shared_file.hpp"
 
 namespace stint {
 
 File CapturedOutput::lead_standard_output_into(const Path& file) {
-  // The file has no name once it is open, so an earlier worker that is still dying cannot write to it.
-  ::unlink(file.c_str());
-  File opened = open_file(file, O_RDWR | O_CREAT | O_EXCL | O_APPEND);
-  ::unlink(file.c_str());
+  // The file lies in memory, where a full disk cannot cut it short.
+  File opened(file, ::memfd_create("printed", MFD_CLOEXEC));
+  if (opened.handle() == -1) fail_on_file("create", file);
+  ::fcntl(descriptor_of(opened), F_SETFL, O_APPEND);
   std::fflush(stdout);
   ::dup2(descriptor_of(opened), STDOUT_FILENO);
   return opened;
@@ -26,6 +29,11 @@ SilencedErrors::~SilencedErrors() {
   if (original_ < 0) return;
   ::dup2(static_cast<int>(original_), STDERR_FILENO);
   ::close(static_cast<int>(original_));
+}
+
+void CapturedOutput::require_room(std::uint64_t size) const {
+  if (size > 0 && size >= file_size_limit())
+    fail_on_file("keep what the kernels print in", file_.path(), EFBIG);
 }
 
 }  // namespace stint

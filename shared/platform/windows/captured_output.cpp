@@ -51,4 +51,13 @@ SilencedErrors::SilencedErrors() : original_(from_handle(GetStdHandle(STD_ERROR_
 
 SilencedErrors::~SilencedErrors() { SetStdHandle(STD_ERROR_HANDLE, reinterpret_cast<HANDLE>(original_)); }
 
+void CapturedOutput::require_room(std::uint64_t /*size*/) const {
+  // A driver writes at most its buffer for printf at once, and a write that does not fit is left out whole.
+  constexpr std::uint64_t largest_write = 16 * mib;
+  ULARGE_INTEGER room{};
+  if (GetDiskFreeSpaceExW(long_path(file_.path().parent_path()).c_str(), &room, nullptr, nullptr) &&
+      room.QuadPart < largest_write)
+    fail_on_file("keep what the kernels print in", file_.path(), ERROR_DISK_FULL);
+}
+
 }  // namespace stint
