@@ -39,11 +39,15 @@ class DriverSets {
   std::uint32_t set_for(const journal::Visit& visit);
   void add_set(const DriverSearch& search, const StartWorker& start_worker);
   void tell_of_other_drivers(const journal::Visit& visit, const Set& set);
+  void note_shown(const std::vector<DeviceInfo>& devices);
 
   ContextSetting setting_;
   std::deque<Set> sets_;  // The first is the supervisor's own.
   std::map<std::uint32_t, Visitor> waiting_;
   std::set<std::string> told_;
+  // Both are lines of the file of shown drivers. The first is what it held before a resume.
+  std::set<std::string> shown_before_;
+  std::set<std::string> shown_;
 };
 
 }  // namespace stint

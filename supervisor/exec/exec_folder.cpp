@@ -95,6 +95,7 @@ void remove_context(const Path& folder, Keep keep) {
 void remove_contexts(const RunLayout& run) {
   for (const auto& context : context_folders(run)) remove_context(context.second);
   remove_file(journal::client_registration(run.contexts()));
+  remove_file(shown_drivers_file(run));
   remove_files_without_extension(run.contexts());
   remove_folder_if_empty(run.contexts());
 }

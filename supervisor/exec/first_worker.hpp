@@ -19,9 +19,10 @@ class FirstWorker {
   void start_early();
   // Returns whether clients can see the devices. It waits only a moment, so call it until they can.
   bool publish_catalogue();
-  // These two need the catalogue. The first translates a client's request, which is not trusted.
+  // These three need the catalogue. The first translates a client's request, which is not trusted.
   [[nodiscard]] ContextDevice device_for(const journal::ContextRequest& request) const;
   [[nodiscard]] bool has_platform(const std::string& name) const;
+  [[nodiscard]] const std::vector<DeviceInfo>& devices() const { return devices_; }
 
   // Returns the worker to the first thread that asks, and null to the others.
   std::unique_ptr<WatchedWorker> take();

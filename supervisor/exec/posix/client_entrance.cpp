@@ -28,7 +28,7 @@ ProgramSetting client_setting(const Path& meeting_folder, const Path& library) {
 
 Environment without_client(Environment program, const Environment& user, const Path& meeting_folder) {
   const auto vendors = program.find("OCL_ICD_VENDORS");
-  if (vendors != program.end() && vendors->second == to_text(meeting_folder) + '/')
+  if (vendors != program.end() && is_same_file(to_path(vendors->second), meeting_folder))
     restore_variable(program, user, "OCL_ICD_VENDORS");
   if (!program.contains("OCL_ICD_FILENAMES")) restore_variable(program, user, "OCL_ICD_FILENAMES");
   // Layers that the program has named itself run in the program.

@@ -98,6 +98,10 @@ def test_each_process_of_a_script_gets_the_drivers_that_it_names(run, prefix):
 def test_a_resume_never_goes_on_with_another_driver_in_silence(run):
     compile_library(NEWER, run.cwd / "newer.so")
     program = python("""
+        # This context ends, and leaves only its history.
+        finished = cl.CommandQueue(cl.Context([device]))
+        cl.enqueue_copy(finished, np.empty(1), cl.Buffer(finished.context, 0, 8))
+        del finished
         add, counts = build(ADD).add, zeros(64)
         add(queue, (64,), None, counts, np.uint32(3))
         say(values(counts))
@@ -107,12 +111,14 @@ def test_a_resume_never_goes_on_with_another_driver_in_silence(run):
     """)
     supervisor = run.start(*program)
     supervisor.reaches(lambda: supervisor.out, "the first result")
+    supervisor.reaches(lambda: not (run.folder / "contexts/1/checkpoints").exists(), "the end of a context")
     run.command("stop")
     supervisor.ends(75)
     (run.cwd / "enough").touch()
     updated = {"OPENCL_LAYERS": "./newer.so"}
     refused = run.run(*program, environment=updated | {"OCL_ICD_VENDORS": "pocl.icd"}, exits=125)
     assert "in other places" in refused.err and [7] not in said(refused)
+    assert "history are the earlier driver's" in refused.err
     resumed = run.run(*program, environment=updated)
     assert said(resumed) == [[3], [7]] and "Resuming" in resumed.err
     assert 'now finds "Portable Computing Language 9.9' in resumed.err
