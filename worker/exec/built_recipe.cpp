@@ -49,8 +49,12 @@ Build load_recipe(const cl::Context& context, const cl::Device& device, const Re
 
 Build build_recipe(const Compiler& compiler, const Recipe& recipe, const SourceTraits& traits) {
   if (recipe.is_complete) return recipe.has_prelude ? compiler.build_with_prelude() : compiler.build();
+  // With relaxed math, a CPU's compiler rounds differently around a prelude that reads the layout of boxes.
+  // So the layout is compiled into further builds, where there can be any.
+  const bool is_cpu = (compiler.device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+  const bool defers_prelude = traits.relaxes_math && is_cpu && !traits.includes_files;
   // An object always has the prelude, since it may be linked with one that needs it.
-  if (!traits.bypasses_prelude && (traits.asks_position || compiler.makes_object)) {
+  if (!traits.bypasses_prelude && ((traits.asks_position && !defers_prelude) || compiler.makes_object)) {
     if (Build build = compiler.build_with_prelude(); build.succeeded()) return build;
   }
   // The program must get the driver's own verdict and log on its own text.

@@ -108,10 +108,12 @@ const KernelLaunch::Outlook& KernelLaunch::prepare_to_cut(const Cutting& cutting
 }
 
 Launcher::Request KernelLaunch::request_for(const Cursor& at, std::uint64_t end) const {
+  const Module& module = program_.built.module();
   return {.part = {at, range_, end},
           .offset = command_.offset,
           .shown_group = shown_group_,
-          .uneven_global = range_.global != command_.global ? std::optional(command_.global) : std::nullopt};
+          .uneven_global = range_.global != command_.global ? std::optional(command_.global) : std::nullopt,
+          .compiles_layout = module.traits().relaxes_math && !module.main().has_prelude};
 }
 
 std::optional<LaunchPiece> KernelLaunch::as_asked() {

@@ -93,8 +93,10 @@ def test_kernel_gives_what_the_bare_driver_gives(stint, written, new_folder, sim
         last = [math.prod(each["global"]) for each in calm.trace("launch")[-3:]]
         assert max(last) > kernel.items / 2, side.__name__
 
+        # Rusticl's slices are timed on the host, where a busy machine adds milliseconds to each.
+        slice_ms = 50 if driver == "rusticl" else 2
         # Oclgrind is slow by itself, and cannot bear the thread that would hold its launches back.
-        delay = {} if driver == "oclgrind" else {"dear_item_ms": 8 / kernel.items}
+        delay = {} if driver == "oclgrind" else {"dear_item_ms": 4 * slice_ms / kernel.items}
         slow = simulate(trace=True, units=2, faults=1, kinds="abort", after_launches=9, **delay, **habits)
-        assert np.array_equal(side(slow, slice="2ms", checkpoint_every="2ms"), expected), side.__name__
+        assert np.array_equal(side(slow, slice=f"{slice_ms}ms", checkpoint_every=f"{slice_ms}ms"), expected), side.__name__
         assert len(slow.journal("reset")) == 1 and len(slow.trace("launch")) > LAUNCHES + 1
