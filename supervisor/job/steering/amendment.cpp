@@ -124,10 +124,24 @@ std::optional<std::uint64_t> amended_count(const Edit& edit, const Plan& first, 
   return count;
 }
 
+// Whether the edit is for this very param. One that is an expression also gets another value when a param in
+// it is edited, so its text decides. `before` is the job that the run was last given, unless that is lost.
+bool edits_param(const Edit& edit, const std::optional<Job>& before, const Job& now,
+                 const std::string& name) {
+  const Entry* was = before ? before->section("params").find(name) : nullptr;
+  const Entry* is = now.section("params").find(name);
+  const auto key = "params." + name;
+  if (was == nullptr || is == nullptr || edit.restored.contains(key)) return edit.concerns(key);
+  const bool is_same_text =
+      was->kind == Entry::Kind::text && is->kind == Entry::Kind::text && was->string == is->string;
+  return !is_same_text && edit.concerns(key);
+}
+
 // Keeps what `set` gave to the params that the edit leaves alone.
 void decide_params(const Edit& edit, const Plan& first, const Draft& draft, Change& change) {
+  const auto before = stored_job(last_given_job(edit.run, first).files, edit.before);
   std::erase_if(change.steered, [&](const auto& set) {
-    const bool ends = edit.concerns("params." + set.first);
+    const bool ends = edits_param(edit, before, draft.job, set.first);
     change.lines.push_back(ends ? fmt::format("{}={} from `set` no longer holds", set.first, set.second)
                                 : fmt::format("{}={} from `set` still holds", set.first, set.second));
     return ends;

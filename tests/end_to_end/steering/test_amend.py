@@ -115,3 +115,16 @@ def test_a_flag_counts_as_an_edit_although_the_job_has_that_value(run):
     for _ in range(3):
         state = mix(state, None, gain=5, twice=10, bias=4)
     assert np.array_equal(run.results()["state"], state)
+
+
+def test_set_outlasts_an_edit_of_what_its_param_was_defined_by(run):
+    run.run(stop_after="1us", exits=75)
+    run.command("set", "twice=100")
+    for old, new, twice, verdict in [
+        ("gain = 5", "gain = 2", 100, "still holds"),
+        ("gain = 2", "gain = 3", 100, "still holds"),
+        ('"2 * gain"', '"4 * gain"', 12, "no longer holds"),
+    ]:
+        run.job.edit("job.toml", old, new)
+        assert f"twice=100 from `set` {verdict}" in run.run(amend=True, stop_after="1us", exits=75).err
+        assert run.inspect()["changes"][-1]["params"]["twice"] == twice
