@@ -81,13 +81,29 @@ void fields(Fields& field, Status& status) {
 
 void fields(Fields& field, KnownRun& run) { field("folder", run.folder); }
 
+void fields(Fields& field, KnownScratch& scratch) {
+  field("folder", scratch.folder);
+  field("machine", scratch.machine);
+}
+
 void fields(Fields& field, Ticket& ticket) {
   field("folder", ticket.folder);
   field("devices", ticket.devices);
   field("has_turn", ticket.has_turn);
+  field("inside", ticket.inside, std::string());
 }
 
+void fields(Fields& field, CheckedDriver& checked) {
+  field("platform", checked.platform);
+  field("device", checked.device);
+  field("driver", checked.driver);
+  field("stint", checked.stint);
+  field("kernels", checked.kernels);
+}
+
+STINT_ENCODABLE(CheckedDriver)
 STINT_ENCODABLE(KnownRun)
+STINT_ENCODABLE(KnownScratch)
 STINT_ENCODABLE(Ticket)
 STINT_ENCODABLE(Settings)
 STINT_ENCODABLE(Status)

@@ -11,6 +11,9 @@ namespace stint {
 // The program `name` in the same folder as this one, with the system's suffix.
 Path program_beside_this_one(std::string_view name);
 
+// Tells this computer from others that share its files. It is empty if the system does not say.
+std::string machine_name();
+
 // The child's side of a ChildProcess; make it first thing in main. From then on the process ends with its
 // parent, runs below normal priority, shows no crash dialog, leaves no core file, and ignores the signals and
 // console events that ask its parent to stop. The two pipes move to private handles: standard output then

@@ -3,11 +3,14 @@
 #include <span>
 #include <vector>
 
+#include "shared/store/file_lock.hpp"
 #include "shared/store/mapping.hpp"
 
 namespace stint {
 
 // Makes a new folder among the system's temporary files. The destructor removes it with all that is in it.
+// A killed process cannot, so the folder is noted in the user's state folder, and the next process that makes
+// one removes those whose owners have gone.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -19,6 +22,7 @@ class ScratchFolder {
 
  private:
   Path path_;
+  FileLock lock_;  // This shows that the owner lives.
 };
 
 // Owns zeroed room for a copy of a buffer. The room is in memory, or in a temporary file if it is large.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 
 #include "shared/base/error.hpp"
 #include "shared/platform/process.hpp"
@@ -9,6 +10,10 @@
 
 namespace stint {
 namespace {
+
+// A program under `stint exec` has this variable, and so has all that it starts. It names a folder directly
+// inside the program's run.
+constexpr const char* exec_folder_variable = "STINT_EXEC_FOLDER";
 
 Path queue_folder() { return user_state_folder() / "queue"; }
 
@@ -38,6 +43,8 @@ bool share_a_device(const Ticket& one, const Ticket& other) {
 QueuePlace::QueuePlace(const RunLayout& run, bool wait) : ticket_{.has_turn = !wait} {
   try {
     ticket_.folder = to_text(real_path(run.root));
+    if (const auto folder = environment_variable(exec_folder_variable); !folder.empty())
+      ticket_.inside = to_text(real_path(folder_above(to_path(folder))));
     take_ticket();
   } catch (const std::runtime_error& error) {
     if (!wait) return;
@@ -84,9 +91,16 @@ std::optional<std::string> QueuePlace::try_to_take_turn() {
   // Two that wait must not both find the device free.
   const FileLock deciding = lock_file(user_state_folder() / "queue.lock", 1s);
   if (!deciding) return "another run";
+  std::map<Path, Ticket> others;
   for (const auto& file : living_tickets(file_)) {
     // What cannot be read just now is taken to be in the way.
-    const Ticket other = try_read_sealed<Ticket>(file).value_or(Ticket{"another run", {}, true});
+    others[file] = try_read_sealed<Ticket>(file).value_or(Ticket{"another run", {}, true, ticket_.inside});
+  }
+  // A program shares its turn with the runs that it starts. Any run outside it may be waiting for it to end.
+  const bool shares_turn =
+      std::ranges::any_of(others, [&](const auto& other) { return other.second.folder == ticket_.inside; });
+  for (const auto& [file, other] : others) {
+    if (shares_turn && other.inside != ticket_.inside) continue;
     if ((other.has_turn || file < file_) && share_a_device(ticket_, other)) return other.folder;
   }
   ticket_.has_turn = true;

@@ -16,6 +16,12 @@ namespace stint {
 
 Path program_beside_this_one(std::string_view name) { return host_program().parent_path() / name; }
 
+std::string machine_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 ParentPipes::ParentPipes(int parent_id)
     : in_(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)), out_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);

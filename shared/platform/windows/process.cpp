@@ -51,6 +51,8 @@ Path program_beside_this_one(std::string_view name) {
   return own + to_path(name).native() + L".exe";
 }
 
+std::string machine_name() { return environment_variable("COMPUTERNAME"); }
+
 ParentPipes::ParentPipes(int parent_id)
     : in_(private_copy(STD_INPUT_HANDLE)), out_(private_copy(STD_OUTPUT_HANDLE)) {
   end_with_parent(static_cast<DWORD>(parent_id));

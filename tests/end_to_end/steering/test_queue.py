@@ -101,6 +101,22 @@ def test_only_the_same_device_is_waited_for(stint, run, slow, new_folder):
     program.run("true")
 
 
+def test_a_program_shares_its_turn_with_the_runs_that_it_starts(stint, run, new_folder):
+    program = ProgramRun(stint, new_folder("program"))
+    inner = '"$0" run "$1/job.toml" --queue --set steps=3 --dir "$1/$name.run"'
+    script = f"until [ -e go ]; do sleep 0.05; done; for name in a b; do {inner} & done; wait"
+    outer = program.start("sh", "-c", script, *stint.command, run.job.folder, flags=["--queue"])
+    program.reaches(outer, lambda status: True, "the start")
+    # This one comes before the inner runs, and waits for the program, which waits for them.
+    behind = waits(run, run.start(queue=True, set="steps=3"))
+    (program.cwd / "go").touch()
+    outer.ends(0)
+    behind.ends(0)
+    spans = [[each.events(kind)[-1]["time"] for kind in ["started", "done"]] for each in map(run.beside, ["a.run", "b.run"])]
+    times = [*sum(sorted(spans), []), run.events("started")[-1]["time"]]
+    assert times == sorted(times) and run.beside("a.run").digests() == run.digests()
+
+
 def test_without_a_state_folder_only_the_queue_fails(run, scratch):
     (scratch / "file").touch()
     nowhere = {"XDG_STATE_HOME": str(scratch / "file")}
