@@ -47,6 +47,7 @@ STINT_MESSAGE_KEYS(ParameterInfo, name, type_name, space, is_const, is_opaque, e
 STINT_MESSAGE_KEYS(KernelInfo, name, parameters, required_local, most_group_items, local_memory_bytes)
 
 namespace order {
+STINT_MESSAGE_KEYS(CheckDriver, device)
 STINT_MESSAGE_KEYS(Build, device, program, spans_platform)
 STINT_MESSAGE_KEYS(WriteCatalogue, file)
 STINT_MESSAGE_KEYS(Start, work, tuning, slot, from, until, source)
@@ -61,10 +62,12 @@ using order::read_json;
 using order::write_json;
 using stint::read_json;
 using stint::write_json;
-STINT_MESSAGE_KEYS(Devices, devices)
+STINT_MESSAGE_KEYS(Devices, devices, own_kernels)
+STINT_MESSAGE_KEYS(DriverChecked, device)
 STINT_MESSAGE_KEYS(Notice, text)
 STINT_MESSAGE_KEYS(Kernels, kernels)
-STINT_MESSAGE_KEYS(Phase, doing, deadline, under_watchdog, in_flight, progress, cursor, counters, compiling)
+STINT_MESSAGE_KEYS(Phase, doing, deadline, under_watchdog, in_flight, progress, cursor, counters, compiling,
+                   checks_driver)
 STINT_MESSAGE_KEYS(Saved, snapshot, last, finished, ended_itself, doubtful, cost, counters)
 STINT_MESSAGE_KEYS(Failed, kind, code, message)
 }  // namespace report

@@ -14,13 +14,18 @@
 
 // The supervisor sends orders and the worker sends reports, each as one line of JSON. Bulk data goes only
 // through files.
-// A worker starts by sending Devices. It answers Build with Kernels. An attempt starts with Start, and ends
-// with a Saved that is `last`. Another attempt may then follow.
+// A worker starts by sending Devices. It answers CheckDriver with DriverChecked, and Build with Kernels. An
+// attempt starts with Start, and ends with a Saved that is `last`. Another attempt may then follow.
 namespace stint {
 
 enum class Source { job, exec };
 
 namespace order {
+
+// Has the worker check Stint's own kernels on a device.
+struct CheckDriver {
+  std::size_t device = 0;
+};
 
 struct Build {
   std::size_t device = 0;
@@ -65,13 +70,19 @@ struct News {
 
 }  // namespace order
 
-using Order =
-    std::variant<order::Build, order::Start, order::Lend, order::Halt, order::News, order::WriteCatalogue>;
+using Order = std::variant<order::Build, order::Start, order::Lend, order::Halt, order::News,
+                           order::WriteCatalogue, order::CheckDriver>;
 
 namespace report {
 
 struct Devices {
   std::vector<DeviceInfo> devices;
+  std::string own_kernels;  // This is a checksum of the OpenCL C that is compiled into the worker.
+};
+
+// The check has passed. One that fails ends the worker, like any other failure.
+struct DriverChecked {
+  std::size_t device = 0;
 };
 
 struct Kernels {
@@ -89,6 +100,7 @@ struct Phase {
   Counters counters;  // These count this worker's work only.
   // A compiler may be at work, so the deadline is extended while the worker uses CPU time.
   bool compiling = false;
+  bool checks_driver = false;  // This is a step of that check, so a failure is Stint's own.
 };
 
 struct Saved {
@@ -122,6 +134,6 @@ struct Failed {
 }  // namespace report
 
 using Report = std::variant<report::Devices, report::Kernels, report::Phase, report::Saved, report::Failed,
-                            report::Notice>;
+                            report::Notice, report::DriverChecked>;
 
 }  // namespace stint

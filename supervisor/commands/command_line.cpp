@@ -8,6 +8,7 @@
 #include "shared/platform/files.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/report/console.hpp"
+#include "supervisor/report/version.hpp"
 
 namespace stint {
 namespace {
@@ -295,8 +296,11 @@ const std::array all_commands{
               add_tolerance_flag(command, options,
                                  "The largest absolute difference between floats that counts as none");
             }},
-    Command{"devices", devices_command, "List the devices and their watchdogs", "stint devices --json",
-            [](CLI::App&, Options&) {}},
+    Command{"devices", devices_command, "List the devices and their watchdogs", "stint devices --check",
+            [](CLI::App& command, Options& options) {
+              command.add_flag("--check", options.check,
+                               "Also check that Stint works on each device's driver");
+            }},
     Command{
         "init", init_command, "Write out an example, or draft a job for your kernels",
         "stint init mandelbrot\n  stint init --from blur.cl --options \"-DRADIUS=3 -I include\"",
@@ -344,7 +348,7 @@ std::vector<std::string> take_program(std::vector<std::string>& arguments) {
 
 ExitCode run_command_line(std::vector<std::string> arguments) {
   CLI::App app("Stint runs long OpenCL jobs through driver resets, crashes and reboots.", "stint");
-  app.set_version_flag("--version", "stint " STINT_VERSION);
+  app.set_version_flag("--version", fmt::format("stint {}", stint_version()));
   app.require_subcommand(0, 1);
   app.allow_windows_style_options(false);
   app.get_formatter()->column_width(31);

@@ -31,6 +31,7 @@ struct Options {
   bool replay = false;
   bool more = false;
   bool finish = false;
+  bool check = false;
 
   std::optional<std::string> buffer;
   std::optional<std::string> against;

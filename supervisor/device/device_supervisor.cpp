@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "shared/platform/console.hpp"
+#include "shared/platform/files.hpp"
 #include "shared/platform/power.hpp"
+#include "supervisor/device/checked_drivers.hpp"
 #include "supervisor/device/device_choice.hpp"
 
 namespace stint {
@@ -31,6 +33,16 @@ DeviceSupervisor::DeviceSupervisor(DeviceKey key, DeviceInfo device, const Setti
       interval_(settings.checkpoint_every, settings.sync_interval()),
       worker_(std::move(first)) {
   events_.set_interval(interval_.value());
+}
+
+void DeviceSupervisor::check_driver() {
+  while (true) {
+    try {
+      return check_driver_of(await_device(nullptr), nullptr);
+    } catch (const WorkerFailure& failure) {
+      recover(failure, nullptr);
+    }
+  }
 }
 
 std::vector<KernelInfo> DeviceSupervisor::describe(const ProgramSource& program) {
@@ -69,7 +81,7 @@ void DeviceSupervisor::dismiss(bool in_a_hurry) {
 }
 
 report::Saved DeviceSupervisor::run_attempt(SupervisedWork& work) {
-  wait_out_reset_limit(work);
+  wait_out_reset_limit(&work);
   start_attempt(work, next_attempt(work));
   while (true) {
     const bool twice = recheck_.covers_next();
@@ -152,8 +164,43 @@ void DeviceSupervisor::commit(SupervisedWork& work, const report::Saved& saved) 
 }
 
 void DeviceSupervisor::connect(const ProgramSource& program, SupervisedWork* work) {
+  if (kernels_) return;
   const auto attending = [&] { attend(work); };
-  for (Seconds delay = first_device_wait; !kernels_; delay = std::min(2 * delay, longest_device_wait)) {
+  const auto number = await_device(work);
+  const DeviceInfo& found = worker_->devices(attending)[number];
+  if (found.platform != device_.platform || found.driver != device_.driver) {
+    events_.notice(
+        fmt::format("The driver of {} has changed from \"{} {}\" to \"{} {}\". Going on with that one.",
+                    device_.name, device_.platform, device_.driver, found.platform, found.driver));
+    device_.platform = found.platform;
+    device_.driver = found.driver;
+    failures_.set_device(device_);
+  }
+  if (!has_passed_check(driver_of(worker_->listing(attending), number))) check_driver_of(number, work);
+  kernels_ = worker_->build({number, program, work != nullptr && work->spans_platform()},
+                            failures_.recovery().patience(), attending);
+  program_ = program;
+}
+
+void DeviceSupervisor::check_driver_of(std::size_t number, SupervisedWork* work) {
+  const auto attending = [&] { attend(work); };
+  const CheckedDriver driver = driver_of(worker_->listing(attending), number);
+  wait_out_reset_limit(work);
+  try {
+    worker_->check_driver(number, attending);
+  } catch (const WorkerFailure& failure) {
+    if (failure.phase.checks_driver) forget_pass(driver);
+    throw;
+  }
+  if (!remember_pass(driver)) {
+    events_.notice(fmt::format("Cannot write to {}, so Stint will check itself on this driver in each run.",
+                               to_text(user_state_folder())));
+  }
+}
+
+std::size_t DeviceSupervisor::await_device(SupervisedWork* work) {
+  const auto attending = [&] { attend(work); };
+  for (Seconds delay = first_device_wait;; delay = std::min(2 * delay, longest_device_wait)) {
     if (!worker_) {
       worker_ = std::make_unique<WatchedWorker>(start_worker_());
       events_.set_worker(this, worker_->id());
@@ -167,20 +214,7 @@ void DeviceSupervisor::connect(const ProgramSource& program, SupervisedWork* wor
       if (failure.kind == WorkerFailure::Kind::error) events_.count({.restarts = 1});
       trouble = failure.what();
     }
-    if (number) {
-      const DeviceInfo& found = worker_->devices(attending)[*number];
-      if (found.platform != device_.platform || found.driver != device_.driver) {
-        events_.notice(
-            fmt::format("The driver of {} has changed from \"{} {}\" to \"{} {}\". Going on with that one.",
-                        device_.name, device_.platform, device_.driver, found.platform, found.driver));
-        device_.platform = found.platform;
-        device_.driver = found.driver;
-      }
-      kernels_ = worker_->build({*number, program, work != nullptr && work->spans_platform()},
-                                failures_.recovery().patience(), attending);
-      program_ = program;
-      return;
-    }
+    if (number) return *number;
     retire_worker(work);
     if (delay == 2 * first_device_wait)
       events_.notice(fmt::format("{} has gone: {}. Waiting for it to come back.", key_.name, trouble));
@@ -204,14 +238,14 @@ void DeviceSupervisor::retire_worker(SupervisedWork* work) {
   events_.set_worker(this, std::nullopt);
 }
 
-void DeviceSupervisor::wait_out_reset_limit(SupervisedWork& work) {
+void DeviceSupervisor::wait_out_reset_limit(SupervisedWork* work) {
   Seconds wait = failures_.wait_for_resets();
   if (wait == 0s) return;
   events_.notice(fmt::format("Waiting {}, to stay within the reset limit of {} in {}.", time_text(wait),
                              count_text(failures_.reset_limit().count, "device failure"),
                              time_text(failures_.reset_limit().window)));
-  work.start_sync();
-  for (; wait > 0s; wait = failures_.wait_for_resets()) pause(std::min<Seconds>(wait, 1s), &work);
+  if (work != nullptr) work->start_sync();
+  for (; wait > 0s; wait = failures_.wait_for_resets()) pause(std::min<Seconds>(wait, 1s), work);
 }
 
 void DeviceSupervisor::pause(Seconds time, SupervisedWork* work) {

@@ -33,6 +33,10 @@ class DeviceSupervisor {
   [[nodiscard]] const DeviceInfo& device() const { return device_; }
   [[nodiscard]] const Watchdog& watchdog() const { return failures_.watchdog(); }
 
+  // Checks Stint's own kernels on the device's driver, even if they have passed there before. The other
+  // methods do that by themselves on a driver that Stint has not met. A failure is an Error with exit
+  // code 70.
+  void check_driver();
   // Builds the kernels. The worker that describes them goes on to run them.
   std::vector<KernelInfo> describe(const ProgramSource& program);
   // Runs the work until it is finished or asked to stop. Giving up is an Error with exit code 4. The caller
@@ -55,12 +59,15 @@ class DeviceSupervisor {
 
   // In these methods, `work` is null while the program is first built.
   void connect(const ProgramSource& program, SupervisedWork* work);
+  // Returns the device's number in a worker that lists it.
+  std::size_t await_device(SupervisedWork* work);
+  void check_driver_of(std::size_t number, SupervisedWork* work);
   void recover(const WorkerFailure& failure, SupervisedWork* work);
   void retire_worker(SupervisedWork* work);
   void pause(Seconds time, SupervisedWork* work);
   void attend(SupervisedWork* work);
+  void wait_out_reset_limit(SupervisedWork* work);
 
-  void wait_out_reset_limit(SupervisedWork& work);
   void steer(SupervisedWork& work, const SupervisedWork::Steering& steering);
   void distrust_worker_after_sleep();
 

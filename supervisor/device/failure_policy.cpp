@@ -7,6 +7,7 @@
 #include "shared/platform/power.hpp"
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/device/reset_log.hpp"
+#include "supervisor/report/version.hpp"
 
 namespace stint {
 namespace {
@@ -51,20 +52,43 @@ void FailurePolicy::handle(const WorkerFailure& failure, SupervisedWork* work, s
   // A failure just after the computer wakes does not count against the device or the kernel.
   if (has_slept()) return events_.notice(fmt::format("The computer was asleep; {}.", going_on));
   if (failure.kind == Kind::doubted) return events_.notice(fmt::format("{}; {}.", failure.what(), going_on));
+  if (failure.phase.checks_driver) return handle_failed_check(failure);
   // An input that was truncated while it was mapped crashes the worker. This call reports the input instead.
   if (work != nullptr) work->inputs_were_touched();
   if (failure.kind == Kind::out_of_memory && work != nullptr)
     return lower_memory_limit(failure, *work, memory_bytes);
 
+  count_reset();
+  const auto verdict = recovery_.failed(failure);
+  if (verdict != RecoveryPolicy::Verdict::retry) give_up(verdict, failure, work);
+  events_.failure(fmt::format("{}; {}.", failure_text(failure), going_on));
+  if (!failure.phase.in_flight && recovery_.failures_in_a_row() > 2) nap(pause_for_driver);
+}
+
+void FailurePolicy::count_reset() {
   if ((watchdog_.limit || reset_limit_.count > 0) && !log_reset(wall_time())) {
     events_.notice(fmt::format("Cannot write to {}, so other runs will not know of this failure.",
                                to_text(user_state_folder())));
   }
   events_.count({.restarts = 1});
-  const auto verdict = recovery_.failed(failure);
-  if (verdict != RecoveryPolicy::Verdict::retry) give_up(verdict, failure, work);
-  events_.failure(fmt::format("{}; {}.", failure_text(failure), going_on));
-  if (!failure.phase.in_flight && recovery_.failures_in_a_row() > 2) nap(pause_for_driver);
+}
+
+// A reset that another program caused may hit the check, but hardly the same step of it in two workers.
+void FailurePolicy::handle_failed_check(const WorkerFailure& failure) {
+  count_reset();
+  if (failed_steps_.insert(failure.phase.doing).second) {
+    return events_.failure(
+        fmt::format("Stint's check of itself on this driver failed while {}: {}; trying again.",
+                    failure.phase.doing, failure.what()));
+  }
+  fail(
+      ExitCode::bug,
+      "Stint does not work on this driver: its check of itself failed twice. Your kernels had no part in "
+      "that.\n"
+      "  step:   {}\n  fault:  {}\n  device: {}\n  driver: {} {}\n  Stint:  {}\n"
+      "Please report these lines as a bug in Stint. Another driver, or another version of this one, may work "
+      "meanwhile: `stint devices --check` tries each.",
+      failure.phase.doing, failure.what(), device_.name, device_.platform, device_.driver, stint_version());
 }
 
 // Other programs may hold some of the device's memory, and the work may fit in what is left.

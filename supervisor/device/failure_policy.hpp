@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "shared/format/settings.hpp"
 #include "shared/platform/watchdog.hpp"
 #include "supervisor/device/recovery.hpp"
@@ -18,6 +21,8 @@ class FailurePolicy {
   // built. `memory_bytes` is how much of the device's memory the failed attempt took.
   void handle(const WorkerFailure& failure, SupervisedWork* work, std::uint64_t memory_bytes);
   void progressed(const Cursor& cursor) { recovery_.progressed(cursor); }
+  // Messages name this from now on, as after a change of driver.
+  void set_device(const DeviceInfo& device) { device_ = device; }
 
   // Returns true once for each time that the computer has slept.
   bool has_slept();
@@ -30,6 +35,8 @@ class FailurePolicy {
   [[nodiscard]] std::optional<std::uint64_t> memory_limit() const { return memory_limit_; }
 
  private:
+  void count_reset();
+  void handle_failed_check(const WorkerFailure& failure);
   void lower_memory_limit(const WorkerFailure& failure, const SupervisedWork& work,
                           std::uint64_t memory_bytes);
   [[noreturn]] void give_up(RecoveryPolicy::Verdict verdict, const WorkerFailure& failure,
@@ -42,6 +49,7 @@ class FailurePolicy {
   RecoveryPolicy recovery_;
   std::optional<std::uint64_t> memory_limit_;
   Seconds asleep_;
+  std::set<std::string> failed_steps_;  // These are steps of Stint's check of the driver.
 };
 
 }  // namespace stint

@@ -82,9 +82,15 @@ Wanted WatchedWorker::await(const Attend& attend) {
   }
 }
 
-const std::vector<DeviceInfo>& WatchedWorker::devices(const Attend& attend) {
-  if (!devices_) devices_ = await<report::Devices>(attend).devices;
-  return *devices_;
+const report::Devices& WatchedWorker::listing(const Attend& attend) {
+  if (!listing_) listing_ = await<report::Devices>(attend);
+  return *listing_;
+}
+
+void WatchedWorker::check_driver(std::size_t device, const Attend& attend) {
+  send(order::CheckDriver{device});
+  expect({.doing = "opening the device", .deadline = build_deadline});
+  await<report::DriverChecked>(attend);
 }
 
 std::vector<KernelInfo> WatchedWorker::build(const order::Build& order, double patience,

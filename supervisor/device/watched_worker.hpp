@@ -39,7 +39,9 @@ class WatchedWorker {
   explicit WatchedWorker(std::unique_ptr<WorkerChannel> channel);
 
   // Each wait throws WorkerFailure, or the Error that the worker reports.
-  const std::vector<DeviceInfo>& devices(const Attend& attend);
+  const std::vector<DeviceInfo>& devices(const Attend& attend) { return listing(attend).devices; }
+  const report::Devices& listing(const Attend& attend);
+  void check_driver(std::size_t device, const Attend& attend);
   std::vector<KernelInfo> build(const order::Build& order, double patience, const Attend& attend);
   void start_attempt(const order::Start& order);
   report::Saved await_checkpoint(const Attend& attend);
@@ -74,7 +76,7 @@ class WatchedWorker {
   CompileWatch compile_;  // This watches the current phase only.
   bool told_of_compile_ = false;
   bool has_sliced_ = false;
-  std::optional<std::vector<DeviceInfo>> devices_;
+  std::optional<report::Devices> listing_;
   Counters counters_;
   Counters taken_;
   std::vector<std::string> notices_;

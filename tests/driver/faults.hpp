@@ -16,7 +16,7 @@ struct Fault {
 };
 
 // The seeded fault that strikes this command, if any; it is already in the journal. The caller does the
-// damage to the command and then, for a reset, calls `reset`. Stint's own kernels are never struck, nor
+// damage to the command and then, for a reset, calls `reset`. Stint's own kernels are never struck here, nor
 // counted.
 std::optional<Fault> strike(Place place, cl_command_queue queue, std::size_t bytes = 0);
 

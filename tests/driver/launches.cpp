@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "shared/base/mutex.hpp"
+#include "tests/driver/devices.hpp"
 #include "tests/driver/faults.hpp"
 #include "tests/driver/habits.hpp"
 #include "tests/driver/journal.hpp"
@@ -100,6 +101,28 @@ cl_int run_user_launch(const Launch& launch, const Command& command) {
   return result == CL_SUCCESS ? time_launch(command, event, launch.least_time()) : result;
 }
 
+bool is_flawed(const std::string& name, cl_command_queue queue) {
+  if (name != settings().flawed_kernel || !is_faulty(queue)) return false;
+  Journal journal;
+  if (settings().flaws && journal.count("flaw") >= *settings().flaws) return false;
+  journal.add("flaw", fmt::format(R"("kernel": "{}")", name));
+  return true;
+}
+
+cl_int run_flawed_launch(Launch launch, const Command& command) {
+  switch (settings().flaw) {
+    case Flaw::twice:
+      launch.enqueue({command.queue, command.wait_count, command.waits, nullptr});
+      return launch.enqueue(command);
+    case Flaw::offsets: launch.offset = {}; return launch.enqueue(command);
+    case Flaw::skip: break;
+    case Flaw::error: reset({Kind::error, 0}); break;
+    case Flaw::abort: reset({Kind::abort, 0}); break;
+    case Flaw::hang: reset({Kind::hang, 0}); break;
+  }
+  return drop(command);
+}
+
 cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
                      const size_t* global, const size_t* local, cl_uint wait_count, const cl_event* waits,
                      cl_event* event) {
@@ -128,7 +151,7 @@ cl_int enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
   if (has_quirk(Quirk::offsets)) {
     for (size_t& first : launch.offset) first %= size_t{1} << 31U;
   }
-  if (!by_user) return launch.enqueue(command);
+  if (!by_user) return is_flawed(name, queue) ? run_flawed_launch(launch, command) : launch.enqueue(command);
   compile_lazily(launch, name);
   return run_user_launch(launch, command);
 }

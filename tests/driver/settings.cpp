@@ -21,6 +21,7 @@ constexpr std::array kind_names{"error",  "status", "abort", "hang", "stall",
 constexpr std::array place_names{"launch", "upload", "download"};
 constexpr std::array phase_names{"list", "build", "release"};
 constexpr std::array quirk_names{"offsets", "ranges"};
+constexpr std::array flaw_names{"twice", "skip", "offsets", "error", "abort", "hang"};
 constexpr std::array vendor_names{"amd", "intel"};
 
 template <class Enum, std::size_t size>
@@ -44,6 +45,7 @@ void parse(std::string_view text, Kind& value) { value = named<Kind>(text, kind_
 void parse(std::string_view text, Place& value) { value = named<Place>(text, place_names); }
 void parse(std::string_view text, Phase& value) { value = named<Phase>(text, phase_names); }
 void parse(std::string_view text, Quirk& value) { value = named<Quirk>(text, quirk_names); }
+void parse(std::string_view text, Flaw& value) { value = named<Flaw>(text, flaw_names); }
 void parse(std::string_view text, Vendor& value) { value = named<Vendor>(text, vendor_names); }
 
 void parse(std::string_view text, Milliseconds& value) {
@@ -117,6 +119,13 @@ void assign(Settings& all, std::string_view name, std::string_view text) {
       {"HANG_IN", set<&Settings::hang_in>},
       // How many such hangs there are, over all processes.
       {"HANGS", set<&Settings::hangs>},
+
+      // One of Stint's own kernels, such as stint_note, whose launches go wrong.
+      {"FLAWED_KERNEL", set<&Settings::flawed_kernel>},
+      // How: it runs twice, is skipped, loses its offsets, or resets the device with an error, abort or hang.
+      {"FLAW", set<&Settings::flaw>},
+      // How many of its launches go wrong, over all processes. By default all do.
+      {"FLAWS", set<&Settings::flaws>},
 
       // The first user launch of each kernel and work-group size, with and without an offset, blocks this
       // long.

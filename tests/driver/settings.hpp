@@ -26,6 +26,8 @@ enum class Kind {
 enum class Place { launch, upload, download };
 enum class Phase { list, build, release };
 enum class Quirk { offsets, ranges };
+// What the driver does wrong with one of Stint's own kernels.
+enum class Flaw { twice, skip, offsets, error, abort, hang };
 enum class Vendor { amd, intel };
 
 const char* name_of(Kind kind);
@@ -57,6 +59,10 @@ struct Settings {
   std::string absent_file;
   std::vector<Phase> hang_in;
   std::uint64_t hangs = 1;
+
+  std::string flawed_kernel;
+  Flaw flaw = Flaw::twice;
+  std::optional<std::uint64_t> flaws;
 
   Milliseconds compile{};
   bool busy_compile = false;

@@ -13,9 +13,10 @@ import pytest
 pytest.register_assert_rewrite("cases", "runs")
 
 from cases import prepare_case, write_job  # noqa: E402
+from checked_drivers import meet_driver  # noqa: E402
 from programs import ROOT, WINDOWS, WINE, Stint  # noqa: E402
 from runs import Run  # noqa: E402
-from simulation import Driver  # noqa: E402
+from simulation import LAYER, Driver  # noqa: E402
 
 
 def pytest_generate_tests(metafunc):
@@ -53,6 +54,7 @@ def stint(request, scratch, system, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(scratch / "state"))
     specialized = request.node.get_closest_marker("specialized") is not None
     programs = Stint(scratch, wine=system == "wine", specialized=specialized)
+    meet_driver(programs)
     yield programs
     programs.close()
 
@@ -82,9 +84,15 @@ def endless(case):
 
 
 @pytest.fixture
-def simulate(new_folder):
+def simulate(stint, new_folder):
     """simulate(faults=3, ...) is a driver to pass to a run."""
-    return lambda **settings: Driver(new_folder("driver"), **settings)
+
+    def make(**settings):
+        if "habits" in settings:
+            meet_driver(stint, OPENCL_LAYERS=str(LAYER), STINT_SIM_HABITS=settings["habits"])
+        return Driver(new_folder("driver"), **settings)
+
+    return make
 
 
 @pytest.fixture

@@ -8,6 +8,9 @@ class WorkerThread::SupervisorsEnd final : public WorkerChannel {
   ~SupervisorsEnd() override { kill(); }
 
   void send(Order order) override {
+    // The fake GPU runs no OpenCL C, so a check of its driver has nothing to try.
+    if (const auto* check = std::get_if<order::CheckDriver>(&order))
+      return worker_.reports.put(report::DriverChecked{check->device});
     if (const auto* start = std::get_if<order::Start>(&order)) worker_.starts.push_back(*start);
     if (const auto* lend = std::get_if<order::Lend>(&order)) {
       worker_.lent_slots.push_back(lend->slot);

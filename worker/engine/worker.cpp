@@ -6,18 +6,24 @@ namespace stint {
 
 void Worker::follow_orders() {
   const auto devices = list_devices();
-  report::Devices found;
+  report::Devices found{.own_kernels = own_kernels_checksum()};
   for (const auto& device : devices) found.devices.push_back(describe_device(device));
   channel_.send(found);
 
   while (true) {
-    // Only Build and Start matter here. Any other order was meant for an attempt that has ended.
+    // An order that is not named here was meant for an attempt that has ended.
     auto order = channel_.receive(1h);
     if (!order) continue;
     if (const auto* build = std::get_if<order::Build>(&*order)) {
       session_ =
           std::make_unique<DeviceSession>(devices.at(build->device), build->program, build->spans_platform);
       channel_.send(report::Kernels{describe_kernels(session_->device, session_->module)});
+    } else if (const auto* check = std::get_if<order::CheckDriver>(&*order)) {
+      check_ = std::make_unique<DriverCheck>(devices.at(check->device), phases_);
+      check_->run();
+      // The verdict comes first, because a driver may hang while it releases things.
+      channel_.send(report::DriverChecked{check->device});
+      check_.reset();
     } else if (const auto* catalogue = std::get_if<order::WriteCatalogue>(&*order)) {
       write_catalogue_(catalogue->file);
     } else if (auto* start = std::get_if<order::Start>(&*order)) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "worker/engine/driver_check.hpp"
 #include "worker/engine/engine.hpp"
 
 namespace stint {
@@ -35,6 +36,7 @@ class Worker {
 
   Channel& channel_;
   PhaseReporter phases_{channel_};
+  std::unique_ptr<DriverCheck> check_;
   std::unique_ptr<DeviceSession> session_;
   MakeAttempt make_attempt_;
   WriteCatalogue write_catalogue_;

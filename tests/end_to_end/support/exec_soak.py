@@ -5,6 +5,7 @@ import shutil
 import time
 from collections import Counter
 
+from checked_drivers import meet_driver
 from host_runs import TESTS, HostRun
 from programs import Stint
 from simulation import DISCRETE_GPU, QUICK_RESETS, Driver
@@ -33,6 +34,7 @@ class ExecSoak:
         folder = self.scratch / "current"
         folder.mkdir()
         stint, seed, hangs = Stint(folder), self.random.getrandbits(32), self.random.random() < 0.15
+        meet_driver(stint)
         run = HostRun(stint, folder / "program")
         program = ["/usr/bin/python3", TESTS / "exec/random_calls_program.py", seed, self.calls]
         driver = None if self.worker_kills_only else self.driver(folder, hangs)

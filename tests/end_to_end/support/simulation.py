@@ -29,7 +29,7 @@ class Driver:
         }
 
     def journal(self, event):
-        """The lines of one event: fault, overrun, unplugged, reset, hang or out_of_memory."""
+        """The lines of one event: fault, overrun, unplugged, reset, hang, flaw or out_of_memory."""
         return self._read("journal", event)
 
     def trace(self, event):

@@ -13,6 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from cases import prepare_case
+from checked_drivers import meet_driver
 from exec_soak import ExecSoak
 from kinds import DIVISIBLE, KINDS, TILED, TWO_DEVICES, prepare_kind
 from programs import DEVICE, Stint
@@ -64,6 +65,7 @@ class Soak:
         job, folder = self.job(name), self.scratch / "current"
         folder.mkdir()
         stint = Stint(folder)
+        meet_driver(stint)
         stint.environment |= TWO_DEVICES if way == "devices" else {}
         seed = self.random.getrandbits(32)
         tormentor = Tormentor(random.Random(seed), folder, self.worker_kills_only)
