@@ -16,7 +16,7 @@ find_package(tomlplusplus 3.3 CONFIG REQUIRED)
 
 add_library(stint_libraries INTERFACE)
 target_link_libraries(stint_libraries INTERFACE
-  Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json OpenCL::HeadersCpp Threads::Threads)
+  Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json OpenCL::HeadersCpp Threads::Threads ${CMAKE_DL_LIBS})
 # The target of toml++ is a shared library, so only its headers are taken.
 target_include_directories(stint_libraries SYSTEM INTERFACE
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -9,6 +9,8 @@ class Device final : public ObjectOf<cl_device_id, CL_INVALID_DEVICE> {
  public:
   Device(const Platform& owner, std::uint32_t index_in_platform, const journal::CatalogueDevice& real);
 
+  [[nodiscard]] bool has_extension(std::string_view name) const;
+
   const Platform& platform;
   const std::uint32_t index;
   Answers answers;

@@ -1,6 +1,7 @@
 #include "client/core/platform.hpp"
 
 #include "client/core/device.hpp"
+#include "client/core/hidden_features.hpp"
 #include "shared/platform/driver_search.hpp"
 #include "shared/platform/host_process.hpp"
 
@@ -22,6 +23,19 @@ journal::Catalogue await_catalogue() {
   const auto& answer = welcome();
   if (!answer) return {};
   return journal::MeetingPlace(meeting_folder()).catalogue(answer->drivers).value_or(journal::Catalogue());
+}
+
+// Programs also take such a function's presence as a sign of its extension.
+void* extension_function(const Platform& platform, std::string_view name) {
+  const auto has = [&](std::string_view extension) {
+    return platform.has_extension(extension) || platform.answers.has_word(CL_PLATFORM_EXTENSIONS, extension);
+  };
+  if (name == "clGetKernelSubGroupInfoKHR") return reinterpret_cast<void*>(&clGetKernelSubGroupInfoKHR);
+  if (name == "clGetKernelSuggestedLocalWorkSizeKHR" && has("cl_khr_suggested_local_work_size"))
+    return reinterpret_cast<void*>(&clGetKernelSuggestedLocalWorkSizeKHR);
+  if (name == "clCreateCommandQueueWithPropertiesKHR" && has("cl_khr_create_command_queue"))
+    return reinterpret_cast<void*>(&clCreateCommandQueueWithProperties);
+  return nullptr;
 }
 
 }  // namespace
@@ -56,26 +70,16 @@ std::string Answers::text(cl_uint query) const {
   return found == answers_.end() ? "" : found->second.substr(0, found->second.find('\0'));
 }
 
-void Answers::claim_version_3(cl_uint query) {
-  const auto real = text(query);
-  const auto after_number = real.find(' ', std::string_view("OpenCL ").size());
-  set_text(query, "OpenCL 3.0" + (after_number == std::string::npos ? " " : real.substr(after_number)));
-}
-
-cl_name_version name_version(std::string_view name, cl_version version) {
-  cl_name_version entry{.version = version};
-  name.copy(entry.name, sizeof entry.name - 1);
-  return entry;
+bool Answers::has_word(cl_uint query, std::string_view word) const {
+  return fmt::format(" {} ", text(query)).find(fmt::format(" {} ", word)) != std::string::npos;
 }
 
 Platform::Platform(std::uint32_t index_in_catalogue, const journal::CataloguePlatform& real)
     : ObjectOf(true), index(index_in_catalogue), answers(real.answers) {
-  answers.claim_version_3(CL_PLATFORM_VERSION);
-  answers.set<cl_version>(CL_PLATFORM_NUMERIC_VERSION, CL_MAKE_VERSION(3, 0, 0));
-  answers.set_text(CL_PLATFORM_EXTENSIONS, "cl_khr_icd");
-  answers.set<cl_name_version>(CL_PLATFORM_EXTENSIONS_WITH_VERSION,
-                               name_version("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0)));
-  answers.set<cl_ulong>(CL_PLATFORM_HOST_TIMER_RESOLUTION, 0);
+  hide_platform_features(answers);
+  // A loader takes no driver without these two, and Wine's loader shows neither.
+  if (!answers.has_word(CL_PLATFORM_EXTENSIONS, "cl_khr_icd"))
+    answers.set_text(CL_PLATFORM_EXTENSIONS, "cl_khr_icd " + answers.text(CL_PLATFORM_EXTENSIONS));
   if (!answers.has(CL_PLATFORM_ICD_SUFFIX_KHR)) answers.set_text(CL_PLATFORM_ICD_SUFFIX_KHR, "STINT");
   for (const auto& device : real.devices) {
     devices_.push_back(std::make_shared<Device>(*this, static_cast<std::uint32_t>(devices_.size()), device));
@@ -112,6 +116,10 @@ std::vector<std::shared_ptr<Device>> Platform::devices_of_type(cl_device_type ty
   }
   require(!found.empty(), CL_DEVICE_NOT_FOUND);
   return found;
+}
+
+bool Platform::has_extension(std::string_view name) const {
+  return std::ranges::any_of(devices_, [&](const auto& device) { return device->has_extension(name); });
 }
 
 }  // namespace stint::client
@@ -151,7 +159,10 @@ void* CL_API_CALL clGetExtensionFunctionAddress(const char* func_name) {
 }
 
 void* CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* func_name) {
-  return find<Platform>(platform) ? clGetExtensionFunctionAddress(func_name) : nullptr;
+  return result_of(nullptr, [&]() -> void* {
+    void* function = extension_function(*get<Platform>(platform), func_name == nullptr ? "" : func_name);
+    return function != nullptr ? function : clGetExtensionFunctionAddress(func_name);
+  });
 }
 
 cl_int CL_API_CALL clUnloadPlatformCompiler(cl_platform_id platform) {

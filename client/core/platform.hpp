@@ -17,6 +17,7 @@ class Answers {
   [[nodiscard]] bool has(cl_uint query) const { return answers_.contains(query); }
   void give(cl_uint query, const Info& info) const;
   [[nodiscard]] std::string text(cl_uint query) const;
+  [[nodiscard]] bool has_word(cl_uint query, std::string_view word) const;
   template <typename T>
   [[nodiscard]] std::vector<T> list(cl_uint query) const {
     const auto found = answers_.find(query);
@@ -40,18 +41,13 @@ class Answers {
   void set(cl_uint query, std::type_identity_t<T> value) {
     set_list<T>(query, {value});
   }
-  template <typename T>
-  void set_if_missing(cl_uint query, std::type_identity_t<T> value) {
-    if (!has(query)) set<T>(query, value);
+  void erase(cl_uint first, cl_uint last) {
+    answers_.erase(answers_.lower_bound(first), answers_.upper_bound(last));
   }
-  // Makes a version string say OpenCL 3.0, and keeps the vendor's words after the number.
-  void claim_version_3(cl_uint query);
 
  private:
   std::map<cl_uint, std::string> answers_;
 };
-
-cl_name_version name_version(std::string_view name, cl_version version);
 
 class Device;
 
@@ -66,6 +62,8 @@ class Platform final : public ObjectOf<cl_platform_id, CL_INVALID_PLATFORM> {
 
   // Fails where there is none.
   [[nodiscard]] std::vector<std::shared_ptr<Device>> devices_of_type(cl_device_type type) const;
+  // Returns whether any of its devices has it.
+  [[nodiscard]] bool has_extension(std::string_view name) const;
 
   const std::uint32_t index;
   Answers answers;

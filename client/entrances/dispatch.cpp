@@ -48,6 +48,7 @@ cl_icd_dispatch make_dispatch_table() {
 #define STINT_ENTER(name, count) table.name = name;
   STINT_CORE_FUNCTIONS(STINT_ENTER)
 #undef STINT_ENTER
+  table.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfoKHR;
   count_references<Context>(table.clRetainContext, table.clReleaseContext);
   count_references<Queue>(table.clRetainCommandQueue, table.clReleaseCommandQueue);
   count_references<Memory>(table.clRetainMemObject, table.clReleaseMemObject);
@@ -65,8 +66,7 @@ cl_icd_dispatch make_dispatch_table() {
                     table.clEnqueueSVMMemFill, table.clEnqueueSVMMap, table.clEnqueueSVMUnmap,
                     table.clEnqueueSVMMigrateMem, table.clEnqueueNativeKernel);
   refuse_all<Program>(table.clSetProgramReleaseCallback, table.clSetProgramSpecializationConstant);
-  refuse_all<Kernel>(table.clSetKernelArgSVMPointer, table.clSetKernelExecInfo,
-                     table.clGetKernelSubGroupInfo);
+  refuse_all<Kernel>(table.clSetKernelArgSVMPointer, table.clSetKernelExecInfo);
   refuse_all<void, CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
   table.clSVMAlloc = [](cl_context, cl_svm_mem_flags, size_t, cl_uint) -> void* { return nullptr; };
   table.clSVMFree = [](cl_context, void*) {};
@@ -78,8 +78,7 @@ cl_icd_dispatch make_dispatch_table() {
                    table.clGetGLTextureInfo, table.clGetGLContextInfoKHR, table.clCreateSubDevicesEXT,
                    table.clRetainDeviceEXT, table.clReleaseDeviceEXT, table.clCreateEventFromGLsyncKHR,
                    table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR,
-                   table.clEnqueueReleaseEGLObjectsKHR, table.clCreateEventFromEGLSyncKHR,
-                   table.clGetKernelSubGroupInfoKHR);
+                   table.clEnqueueReleaseEGLObjectsKHR, table.clCreateEventFromEGLSyncKHR);
   return table;
 }
 

@@ -63,6 +63,7 @@
   X(clGetImageInfo, 5) \
   X(clGetKernelArgInfo, 6) \
   X(clGetKernelInfo, 5) \
+  X(clGetKernelSubGroupInfo, 8) \
   X(clGetKernelWorkGroupInfo, 6) \
   X(clGetMemObjectInfo, 5) \
   X(clGetPlatformIDs, 3) \
@@ -107,7 +108,6 @@
   X(clGetGLObjectInfo, 3) \
   X(clGetGLTextureInfo, 5) \
   X(clGetHostTimer, 2) \
-  X(clGetKernelSubGroupInfo, 8) \
   X(clGetPipeInfo, 5) \
   X(clReleaseCommandQueue, 1) \
   X(clReleaseContext, 1) \

@@ -5,6 +5,7 @@
 #include "client/core/connection.hpp"
 #include "client/core/device.hpp"
 #include "client/objects/buffer_allowance.hpp"
+#include "client/objects/driver_questions.hpp"
 #include "shared/base/mutex.hpp"
 
 namespace stint::client {
@@ -46,6 +47,7 @@ class Context final : public ObjectOf<cl_context, CL_INVALID_CONTEXT>,
   const std::vector<std::shared_ptr<Device>> devices;
   const std::vector<cl_context_properties> properties;
   Connection connection;
+  DriverQuestions questions{connection};
   BufferAllowance buffer_allowance;
   DestructorCallbacks destructor_callbacks;
   // The commands that wait for a user event, in the order of their calls.

@@ -5,6 +5,10 @@
 namespace stint::client {
 namespace {
 
+// Older headers lack the types of cl_ext_image_unorm_int_2_101010 and cl_ext_image_unsigned_10x6_12x4_14x2.
+constexpr cl_uint unorm_int_2_101010 = 0x10E5;
+constexpr std::initializer_list<cl_uint> padded_types{0x10E1, 0x10E6, 0x10E7, 0x10E8, 0x10E9, 0x10EA};
+
 bool is_among(cl_uint value, std::initializer_list<cl_uint> values) {
   return std::ranges::find(values, value) != values.end();
 }
@@ -19,16 +23,20 @@ std::size_t channels_of(cl_channel_order order) {
 
 std::size_t pixel_bytes_of(const cl_image_format& format) {
   const auto [order, type] = format;
+  // Two neighbours share their colour, which leaves two bytes for each.
+  if (order >= CL_YUYV_INTEL && order <= CL_VYUY_INTEL && type == CL_UNORM_INT8) return 2;
   const auto channels = channels_of(order);
   if (is_among(type, {CL_SNORM_INT8, CL_UNORM_INT8, CL_SIGNED_INT8, CL_UNSIGNED_INT8})) return channels;
   if (is_among(type, {CL_SNORM_INT16, CL_UNORM_INT16, CL_SIGNED_INT16, CL_UNSIGNED_INT16, CL_HALF_FLOAT}))
     return 2 * channels;
+  if (is_among(type, padded_types)) return 2 * channels;
+  if (order == CL_DEPTH && type == CL_UNORM_INT24) return 4;
   if (is_among(type, {CL_SIGNED_INT32, CL_UNSIGNED_INT32, CL_FLOAT})) return 4 * channels;
   // The remaining types pack all of a pixel's channels into one word.
   const bool is_rgb = order == CL_RGB || order == CL_RGBx;
   if (is_rgb && is_among(type, {CL_UNORM_SHORT_565, CL_UNORM_SHORT_555})) return 2;
-  if ((is_rgb && type == CL_UNORM_INT_101010) || (order == CL_RGBA && type == CL_UNORM_INT_101010_2))
-    return 4;
+  if (is_rgb && type == CL_UNORM_INT_101010) return 4;
+  if (channels == 4 && is_among(type, {CL_UNORM_INT_101010_2, unorm_int_2_101010})) return 4;
   throw CallError{CL_INVALID_IMAGE_FORMAT_DESCRIPTOR};
 }
 
@@ -90,9 +98,41 @@ Part pixels_of(const std::shared_ptr<Memory>& image, const size_t* origin, const
 
 // The place in a buffer that holds the same pixels, without gaps.
 Part bytes_for(const Part& pixels, const std::shared_ptr<Memory>& buffer, std::size_t offset) {
-  require(pixels.memory->parent != buffer, CL_INVALID_MEM_OBJECT);
+  require(pixels.memory->type != CL_MEM_OBJECT_IMAGE1D_BUFFER || pixels.memory->parent != buffer,
+          CL_INVALID_MEM_OBJECT);
   return run_of(buffer, offset,
                 pixels.size[0] * pixels.size[1] * pixels.size[2] * pixels.memory->unit_bytes());
+}
+
+// The extension is part of OpenCL 2.x, where a device need not name it.
+bool has_image_views(const std::shared_ptr<Device>& device) {
+  return device->has_extension("cl_khr_image2d_from_buffer") ||
+         device->answers.value<cl_uint>(CL_DEVICE_IMAGE_PITCH_ALIGNMENT) > 0;
+}
+
+// Returns the buffer or the image whose pixels a new image is to have, or null. The driver judges the rest,
+// such as the alignment of rows.
+std::shared_ptr<Memory> parent_of_image(const std::shared_ptr<Context>& context, const cl_image_desc& image,
+                                        const ImageShape& shape) {
+  const bool is_view = image.image_type == CL_MEM_OBJECT_IMAGE2D && image.buffer != nullptr;
+  if (!is_view && image.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER) {
+    require(image.buffer == nullptr, CL_INVALID_IMAGE_DESCRIPTOR);
+    return nullptr;
+  }
+  require(!is_view || std::ranges::any_of(context->devices, has_image_views), CL_INVALID_OPERATION);
+  auto parent = get<Memory>(image.buffer, CL_INVALID_IMAGE_DESCRIPTOR);
+  require(parent->context == context, CL_INVALID_IMAGE_DESCRIPTOR);
+  if (parent->image) {
+    require(is_view && parent->type == CL_MEM_OBJECT_IMAGE2D && parent->image->size == shape.size,
+            CL_INVALID_IMAGE_DESCRIPTOR);
+    require(parent->image->pixel_bytes == shape.pixel_bytes, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+    return parent;
+  }
+  const auto row_bytes = shape.size[0] * shape.pixel_bytes;
+  const auto row_pitch = std::max<std::uint64_t>(image.image_row_pitch, row_bytes);
+  require(checked_sum(checked_product(row_pitch, shape.size[1] - 1), row_bytes) <= parent->bytes,
+          CL_INVALID_IMAGE_DESCRIPTOR);
+  return parent;
 }
 
 cl_mem create_image_of_version_1_1(cl_context context, cl_mem_flags flags, const cl_image_format* format,
@@ -123,43 +163,37 @@ cl_mem CL_API_CALL clCreateImageWithProperties(cl_context context, const cl_mem_
                            checked_image_size(*owner, *image_desc)};
     check_host_pointer(flags, host_ptr);
 
-    std::shared_ptr<Memory> buffer;
-    if (image_desc->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
-      buffer = get<Memory>(image_desc->buffer, CL_INVALID_IMAGE_DESCRIPTOR);
-      require(
-          !buffer->image && buffer->context == owner && shape.size[0] * shape.pixel_bytes <= buffer->bytes,
-          CL_INVALID_IMAGE_DESCRIPTOR);
-    } else {
-      require(image_desc->buffer == nullptr, image_desc->image_type == CL_MEM_OBJECT_IMAGE2D
-                                                 ? CL_INVALID_OPERATION
-                                                 : CL_INVALID_IMAGE_DESCRIPTOR);
-    }
+    const auto parent = parent_of_image(owner, *image_desc, shape);
     const auto self = std::make_shared<Memory>(owner, image_desc->image_type,
-                                               buffer ? inherit_flags(flags, *buffer) : flags);
+                                               parent ? inherit_flags(flags, *parent) : flags);
     self->properties = memory_properties(properties);
     self->image = shape;
-    self->parent = buffer;
+    self->parent = parent;
 
-    const auto row_pitch = image_desc->image_row_pitch;
+    const auto row_pitch = parent && parent->image ? parent->row_pitch : image_desc->image_row_pitch;
     const auto slice_pitch = image_desc->image_slice_pitch;
-    require(row_pitch % shape.pixel_bytes == 0 && (host_ptr != nullptr || buffer || row_pitch == 0),
+    require(row_pitch % shape.pixel_bytes == 0 && (host_ptr != nullptr || parent || row_pitch == 0),
             CL_INVALID_IMAGE_DESCRIPTOR);
     const auto given =
         host_pixels(*self, shape.size, host_ptr, row_pitch, slice_pitch, CL_INVALID_IMAGE_DESCRIPTOR);
-    const bool uses_given = (flags & CL_MEM_USE_HOST_PTR) != 0;
-    const auto copy =
-        uses_given ? given : host_pixels(*self, shape.size, nullptr, 0, 0, CL_INVALID_IMAGE_DESCRIPTOR);
-    self->host_pointer = buffer ? buffer->host_pointer : copy.start;
+    const bool is_view = parent && self->type == CL_MEM_OBJECT_IMAGE2D;
+    const auto copy = (flags & CL_MEM_USE_HOST_PTR) != 0 || is_view
+                          ? given
+                          : host_pixels(*self, shape.size, nullptr, 0, 0, CL_INVALID_IMAGE_DESCRIPTOR);
+    self->host_pointer = parent ? parent->host_pointer : copy.start;
     self->row_pitch = copy.row_pitch;
     self->slice_pitch = copy.slice_pitch;
     self->bytes = checked_product(copy.slice_pitch, shape.size[2]);
 
     // Only the driver knows which formats it has, so every image waits for its verdict.
     const stint::journal::CreateImage command{
-        0,          buffer ? buffer->id : 0,          self->kernel_access(),
+        0,          parent ? parent->id : 0,          self->kernel_access(),
         self->type, shape.format.image_channel_order, shape.format.image_channel_data_type,
         shape.size};
-    return create_memory(self, command, true, shape.size, given);
+    if (!is_view) return create_memory(self, command, true, shape.size, given);
+    // Only in a buffer does the program know where the worker has the rows.
+    return create_memory(self, stint::journal::CreateImageView{command, parent->root().image ? 0 : row_pitch},
+                         true);
   });
 }
 

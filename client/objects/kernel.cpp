@@ -41,12 +41,14 @@ bool fits_value(const Parameter& parameter, std::size_t size) {
 }
 
 void check_image_argument(const Parameter& parameter, const Memory& image) {
-  static constexpr std::array<std::pair<cl_mem_object_type, std::string_view>, 6> types{
+  static constexpr std::array<std::pair<cl_mem_object_type, std::string_view>, 8> types{
       {{CL_MEM_OBJECT_IMAGE1D, "image1d_t"},
        {CL_MEM_OBJECT_IMAGE1D_BUFFER, "image1d_buffer_t"},
        {CL_MEM_OBJECT_IMAGE1D_ARRAY, "image1d_array_t"},
        {CL_MEM_OBJECT_IMAGE2D, "image2d_t"},
        {CL_MEM_OBJECT_IMAGE2D_ARRAY, "image2d_array_t"},
+       {CL_MEM_OBJECT_IMAGE2D, "image2d_depth_t"},
+       {CL_MEM_OBJECT_IMAGE2D_ARRAY, "image2d_array_depth_t"},
        {CL_MEM_OBJECT_IMAGE3D, "image3d_t"}}};
   for (const auto& [type, name] : types)
     require(parameter.type_name != name || image.type == type, CL_INVALID_MEM_OBJECT);
@@ -54,6 +56,17 @@ void check_image_argument(const Parameter& parameter, const Memory& image) {
   require((access != CL_KERNEL_ARG_ACCESS_READ_ONLY || image.kernel_access() != CL_MEM_WRITE_ONLY) &&
               (access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY || image.kernel_access() != CL_MEM_READ_ONLY),
           CL_INVALID_ARG_VALUE);
+}
+
+journal::AskForArgumentInfo making_of(const Program& program, const Program::OnDevice& target) {
+  using Origin = journal::AskForArgumentInfo::Origin;
+  using Options = journal::AskForArgumentInfo::Options;
+  journal::AskForArgumentInfo making{target.device, Origin::source, Options::null};
+  if (!program.source) making.origin = target.given ? Origin::binary : Origin::link;
+  if (target.has_options) making.options = Options::others;
+  if (target.options.find("-cl-kernel-arg-info") != std::string::npos)
+    making.options = Options::with_argument_info;
+  return making;
 }
 
 std::shared_ptr<Kernel> new_kernel(const std::shared_ptr<Program>& program, std::string_view name) {
@@ -73,11 +86,12 @@ Kernel::Kernel(std::shared_ptr<Program> its_program, std::string_view name)
     const auto& kernels = target.built->result.kernels;
     const auto found = std::ranges::find(kernels, name, &journal::KernelDescription::name);
     require(found != kernels.end(), CL_INVALID_KERNEL_DEFINITION);
-    if (description_ == nullptr) description_ = &*found;
-    require(std::ranges::equal(found->parameters, description_->parameters, {}, &Parameter::kind,
+    on_devices_[target.device] = {target.built, static_cast<std::uint32_t>(found - kernels.begin()),
+                                  making_of(*program, target)};
+    if (first_ == nullptr) first_ = &on_devices_[target.device];
+    require(std::ranges::equal(found->parameters, description().parameters, {}, &Parameter::kind,
                                &Parameter::kind),
             CL_INVALID_KERNEL_DEFINITION);
-    on_devices_[target.device] = {target.built, static_cast<std::uint32_t>(found - kernels.begin())};
   }
   arguments.resize(description().parameters.size());
   argument_objects.resize(arguments.size());
@@ -169,67 +183,4 @@ cl_kernel CL_API_CALL clCloneKernel(cl_kernel source_kernel, cl_int* errcode_ret
 cl_int CL_API_CALL clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size,
                                   const void* arg_value) {
   return status_of([&] { get<Kernel>(kernel)->set_argument(arg_index, arg_size, arg_value); });
-}
-
-cl_int CL_API_CALL clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,
-                                   void* param_value, size_t* param_value_size_ret) {
-  return status_for<Kernel>(kernel, [&](Kernel& self) {
-    const Info info{param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-      case CL_KERNEL_FUNCTION_NAME: return info.text(self.description().name);
-      case CL_KERNEL_NUM_ARGS: return info.value<cl_uint>(static_cast<cl_uint>(self.arguments.size()));
-      case CL_KERNEL_REFERENCE_COUNT: return info.value<cl_uint>(self.references());
-      case CL_KERNEL_CONTEXT: return info.value<cl_context>(self.program->context->handle());
-      case CL_KERNEL_PROGRAM: return info.value<cl_program>(self.program->handle());
-      case CL_KERNEL_ATTRIBUTES: return info.text(self.description().attributes);
-      default: throw CallError{CL_INVALID_VALUE};
-    }
-  });
-}
-
-cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
-                                            cl_kernel_work_group_info param_name, size_t param_value_size,
-                                            void* param_value, size_t* param_value_size_ret) {
-  return status_for<Kernel>(kernel, [&](Kernel& self) {
-    const auto& devices = self.program->devices;
-    require(device != nullptr || devices.size() == 1, CL_INVALID_DEVICE);
-    const auto& description =
-        self.on(devices[device == nullptr ? 0 : self.program->index_of(device)]).description();
-    const Info info{param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-      case CL_KERNEL_WORK_GROUP_SIZE: return info.value<size_t>(description.most_group_items);
-      case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
-        return info.list(
-            std::vector<size_t>(description.required_local.begin(), description.required_local.end()));
-      case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return info.value<size_t>(description.preferred_multiple);
-      case CL_KERNEL_PRIVATE_MEM_SIZE: return info.value<cl_ulong>(description.private_bytes);
-      case CL_KERNEL_LOCAL_MEM_SIZE: {
-        cl_ulong bytes = description.local_bytes;
-        for (const auto& argument : self.arguments)
-          bytes += argument.kind == Argument::Kind::local ? argument.number : 0;
-        return info.value<cl_ulong>(bytes);
-      }
-      default: throw CallError{CL_INVALID_VALUE};
-    }
-  });
-}
-
-cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
-                                      size_t param_value_size, void* param_value,
-                                      size_t* param_value_size_ret) {
-  return status_for<Kernel>(kernel, [&](Kernel& self) {
-    require(arg_indx < self.arguments.size(), CL_INVALID_ARG_INDEX);
-    const auto& parameter = self.description().parameters[arg_indx];
-    require(parameter.address_qualifier != 0, CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
-    const Info info{param_value_size, param_value, param_value_size_ret};
-    switch (param_name) {
-      case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return info.value<cl_uint>(parameter.address_qualifier);
-      case CL_KERNEL_ARG_ACCESS_QUALIFIER: return info.value<cl_uint>(parameter.access_qualifier);
-      case CL_KERNEL_ARG_TYPE_NAME: return info.text(parameter.type_name);
-      case CL_KERNEL_ARG_TYPE_QUALIFIER: return info.value<cl_bitfield>(parameter.type_qualifier);
-      case CL_KERNEL_ARG_NAME: return info.text(parameter.name);
-      default: throw CallError{CL_INVALID_VALUE};
-    }
-  });
 }

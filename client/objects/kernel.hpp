@@ -11,6 +11,7 @@ class Kernel final : public ObjectOf<cl_kernel, CL_INVALID_KERNEL> {
   struct OnDevice {
     std::shared_ptr<BuiltProgram> built;  // null where the program has no executable
     std::uint32_t index = 0;
+    journal::AskForArgumentInfo making;  // how the program made it
 
     [[nodiscard]] const journal::KernelDescription& description() const {
       return built->result.kernels[index];
@@ -21,7 +22,9 @@ class Kernel final : public ObjectOf<cl_kernel, CL_INVALID_KERNEL> {
   Kernel(std::shared_ptr<Program> its_program, std::string_view name);
   ~Kernel() override { --program->kernel_count; }
 
-  [[nodiscard]] const journal::KernelDescription& description() const { return *description_; }
+  [[nodiscard]] const journal::KernelDescription& description() const { return first_->description(); }
+  // This is the first device that has an executable.
+  [[nodiscard]] const OnDevice& first() const { return *first_; }
   // Fails where the program has no executable for this device of the context.
   [[nodiscard]] const OnDevice& on(std::uint32_t device) const;
   void set_argument(cl_uint index, std::size_t size, const void* value);
@@ -33,7 +36,7 @@ class Kernel final : public ObjectOf<cl_kernel, CL_INVALID_KERNEL> {
 
  private:
   std::vector<OnDevice> on_devices_;
-  const journal::KernelDescription* description_ = nullptr;
+  const OnDevice* first_ = nullptr;
 };
 
 }  // namespace stint::client

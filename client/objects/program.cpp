@@ -93,6 +93,7 @@ void build_on_devices(Program& program, Recipe::Step step, const char* options,
   cl_int first_failure = CL_SUCCESS;
   for (const auto place : places) {
     auto& target = program.on_devices[place];
+    target.has_options = options != nullptr;
     const cl_int status =
         target.given ? build_from_binary(program, target, options) : program.make(target, from_source());
     if (first_failure == CL_SUCCESS) first_failure = status;
@@ -269,6 +270,7 @@ cl_program CL_API_CALL clLinkProgram(cl_context context, cl_uint num_devices, co
         if (auto object = object_to_link(*input, target.device)) objects.push_back(std::move(object));
       }
       if (objects.empty()) continue;
+      target.has_options = options != nullptr;
       require(objects.size() == num_input_programs, CL_INVALID_OPERATION);
       const cl_int status = self->make(target, new_recipe(Recipe::Step::link, options),
                                        stint::list_of(objects, &BuiltProgram::id));

@@ -32,6 +32,7 @@ class Program final : public ObjectOf<cl_program, CL_INVALID_PROGRAM> {
     cl_build_status status = CL_BUILD_NONE;
     cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
     std::string options;
+    bool has_options = false;  // PoCL tells a null pointer from an empty text.
     std::string log;
     std::optional<journal::Recipe> given;  // as a binary
     std::string binary;                    // for the program, once it has asked

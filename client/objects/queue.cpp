@@ -21,6 +21,32 @@ cl_int enqueue_nothing(cl_command_queue queue, const Call& call) {
   return status_of([&] { get<Queue>(queue)->enqueue(call, [](const Sender&) {}); });
 }
 
+// A driver may take a flag that it does not advertise, as AMD's does, and may then leave it out.
+cl_command_queue_properties granted_flags(Context& context, std::uint32_t device,
+                                          cl_command_queue_properties flags) {
+  constexpr cl_bitfield on_host = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+  require((flags & ~(on_host | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)) == 0, CL_INVALID_VALUE);
+  require((flags & ~on_host) == 0, CL_INVALID_QUEUE_PROPERTIES);
+  if ((flags & ~context.devices[device]->answers.value<cl_bitfield>(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES)) == 0)
+    return flags;
+  return flags &
+         journal::decode<cl_bitfield>(context.questions.ask(journal::AskAboutQueue{device, flags}).bytes);
+}
+
+// A hint changes no result, so it is checked and then left unused.
+void check_queue_hint(const Device& device, cl_queue_properties name, cl_queue_properties value) {
+  require(name != CL_QUEUE_SIZE, CL_INVALID_QUEUE_PROPERTIES);
+  require(name == CL_QUEUE_PRIORITY_KHR || name == CL_QUEUE_THROTTLE_KHR, CL_INVALID_VALUE);
+  const auto* extension = name == CL_QUEUE_PRIORITY_KHR ? "cl_khr_priority_hints" : "cl_khr_throttle_hints";
+  require(
+      device.has_extension(extension) || device.platform.answers.has_word(CL_PLATFORM_EXTENSIONS, extension),
+      CL_INVALID_VALUE);
+  // Both hints have the same three levels.
+  require(value == CL_QUEUE_PRIORITY_HIGH_KHR || value == CL_QUEUE_PRIORITY_MED_KHR ||
+              value == CL_QUEUE_PRIORITY_LOW_KHR,
+          CL_INVALID_VALUE);
+}
+
 }  // namespace
 
 Queue::Queue(std::shared_ptr<Context> its_context, cl_device_id its_device,
@@ -28,15 +54,8 @@ Queue::Queue(std::shared_ptr<Context> its_context, cl_device_id its_device,
     : context(std::move(its_context)),
       device_index(context->index_of(its_device)),
       device(*context->devices[device_index]),
-      flags(its_flags),
-      properties(std::move(its_properties)) {
-  constexpr cl_command_queue_properties known = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
-                                                CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE |
-                                                CL_QUEUE_ON_DEVICE_DEFAULT;
-  require((flags & ~known) == 0, CL_INVALID_VALUE);
-  require((flags & ~device.answers.value<cl_bitfield>(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES)) == 0,
-          CL_INVALID_QUEUE_PROPERTIES);
-}
+      flags(granted_flags(*context, device_index, its_flags)),
+      properties(std::move(its_properties)) {}
 
 Queue::Events Queue::wait_list_of(const Call& call) const {
   require((call.wait_count == 0) == (call.wait_list == nullptr), CL_INVALID_EVENT_WAIT_LIST);
@@ -155,14 +174,18 @@ cl_command_queue CL_API_CALL clCreateCommandQueueWithProperties(cl_context conte
                                                                 const cl_queue_properties* properties,
                                                                 cl_int* errcode_ret) {
   return result_of(errcode_ret, [&] {
+    const auto owner = get<Context>(context);
+    const auto& target = *owner->devices[owner->index_of(device)];
     auto copied = copy_properties(properties, CL_INVALID_VALUE);
     cl_command_queue_properties flags = 0;
     for (std::size_t i = 0; i + 1 < copied.size(); i += 2) {
-      require(copied[i] == CL_QUEUE_PROPERTIES,
-              copied[i] == CL_QUEUE_SIZE ? CL_INVALID_QUEUE_PROPERTIES : CL_INVALID_VALUE);
-      flags = copied[i + 1];
+      if (copied[i] == CL_QUEUE_PROPERTIES) {
+        flags = copied[i + 1];
+      } else {
+        check_queue_hint(target, copied[i], copied[i + 1]);
+      }
     }
-    return hand_out(std::make_shared<Queue>(get<Context>(context), device, flags, std::move(copied)));
+    return hand_out(std::make_shared<Queue>(owner, device, flags, std::move(copied)));
   });
 }
 

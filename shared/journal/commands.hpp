@@ -183,9 +183,76 @@ struct Marker {
   static auto fields(auto& /*s*/) { return std::tie(); }
 };
 
+// A 2-D image whose pixels are those of a buffer, or of another image.
+struct CreateImageView : CreateImage {
+  static constexpr std::uint16_t type = 16;
+  std::uint64_t row_pitch = 0;  // in a buffer, or 0 where the rows have no gaps
+  static auto fields(auto& s) {
+    return std::tuple_cat(CreateImage::fields(s), std::tuple(keyed("row_pitch", s.row_pitch)));
+  }
+};
+
+// The next four commands are questions that only the driver can answer. They change nothing. This is the
+// answer to each of them, and histories hold it.
+struct DriverAnswer {
+  std::int32_t status = 0;
+  std::uint64_t size = 0;  // that the driver reports
+  std::string bytes;
+  static auto fields(auto& s) { return std::tie(s.status, s.size, s.bytes); }
+};
+
+// Asks whether the driver makes a queue with these flags. The bytes are the flags that the queue then has.
+struct AskAboutQueue {
+  static constexpr std::uint16_t type = 17;
+  std::uint32_t device = 0;  // counted within the context
+  std::uint64_t flags = 0;
+  static auto fields(auto& s) { return std::tie(s.device, s.flags); }
+};
+
+// Passes on a call of clGetKernelInfo, clGetKernelWorkGroupInfo or clGetKernelSubGroupInfo.
+struct AskAboutKernel {
+  enum class Function : std::uint8_t { info = 1, work_group_info = 2, sub_group_info = 3 };
+  static constexpr std::uint16_t type = 18;
+  ObjectId program = 0;
+  std::uint32_t kernel = 0;
+  Function function = Function::info;
+  std::uint32_t query = 0;
+  std::string input;
+  std::uint32_t room = 0;  // One answer has as many dimensions as there is room for.
+  bool wants_bytes = false;
+  static auto fields(auto& s) {
+    return std::tie(s.program, s.kernel, s.function, s.query, s.input, s.room, s.wants_bytes);
+  }
+};
+constexpr std::uint32_t most_answer_bytes = 16 * piece_bytes;
+
+// Asks for the local size that the driver suggests for this launch.
+struct AskForLocalSize {
+  static constexpr std::uint16_t type = 19;
+  Launch launch;
+  static auto fields(auto& s) { return std::tie(s.launch); }
+};
+
+// Stint builds with -cl-kernel-arg-info. This asks whether the driver would also describe the parameters of a
+// program that was made in this way. The status is that of clGetKernelArgInfo.
+struct AskForArgumentInfo {
+  enum class Origin : std::uint8_t { source = 1, binary = 2, link = 3 };
+  enum class Options : std::uint8_t { null = 1, others = 2, with_argument_info = 3 };
+  static constexpr std::uint16_t type = 20;
+  std::uint32_t device = 0;  // counted within the context
+  Origin origin = Origin::source;
+  Options options = Options::null;  // of the last step
+  static auto fields(auto& s) { return std::tie(s.device, s.origin, s.options); }
+};
+
+constexpr bool is_question(std::uint16_t type) {
+  return type >= AskAboutQueue::type && type <= AskForArgumentInfo::type;
+}
+
 using Command =
     std::variant<Marker, Stage, BuildProgram, ExportProgram, ListImageFormats, CreateBuffer, CreateSubBuffer,
-                 CreateImage, CreateSampler, Release, Write, Read, Copy, Fill, Launch>;
+                 CreateImage, CreateSampler, Release, Write, Read, Copy, Fill, Launch, CreateImageView,
+                 AskAboutQueue, AskAboutKernel, AskForLocalSize, AskForArgumentInfo>;
 
 // What the program wants to hear about a command, besides that it has finished.
 struct Wishes {

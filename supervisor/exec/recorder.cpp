@@ -16,7 +16,7 @@ constexpr std::uint64_t most_unwritten_bytes = 256 * kib;
 bool is_owed_a_reply(const journal::Record& command) {
   return command.wishes.timing || command.wishes.verdict || command.type == journal::Read::type ||
          command.type == journal::BuildProgram::type || command.type == journal::ExportProgram::type ||
-         command.type == journal::ListImageFormats::type;
+         command.type == journal::ListImageFormats::type || journal::is_question(command.type);
 }
 
 }  // namespace

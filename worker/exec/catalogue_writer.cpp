@@ -14,10 +14,10 @@ struct QueryRange {
   cl_uint last;
 };
 
-constexpr std::array<QueryRange, 2> platform_queries{{{0x0900, 0x0904}, {0x0920, 0x0920}}};
-// Those of OpenCL 3.0 and the Khronos extensions, then NVIDIA's, AMD's, the PCI address, and Intel's.
-constexpr std::array<QueryRange, 5> device_queries{
-    {{0x1000, 0x1075}, {0x4000, 0x400A}, {0x4030, 0x404F}, {0x410F, 0x410F}, {0x4250, 0x4256}}};
+constexpr std::array<QueryRange, 2> platform_queries{{{0x0900, 0x0907}, {0x0920, 0x0920}}};
+// Those of OpenCL itself, of the Khronos extensions and of the vendors, with room for the ones to come.
+constexpr std::array<QueryRange, 4> device_queries{
+    {{0x1000, 0x10FF}, {0x1200, 0x12FF}, {0x2000, 0x20FF}, {0x4000, 0x44FF}}};
 
 template <typename Handle, typename Query>
 std::vector<journal::QueryAnswer> ask_all(Handle handle, Query ask, std::span<const QueryRange> ranges) {

@@ -2,6 +2,7 @@
 
 #include "shared/journal/meeting_place.hpp"
 #include "shared/platform/files.hpp"
+#include "worker/exec/driver_answers.hpp"
 #include "worker/exec/memory_commands.hpp"
 
 namespace stint::exec {
@@ -38,7 +39,15 @@ struct CommandRunner::Performer {
     return memory;
   }
 
-  void operator()(const journal::Marker& /*command*/) {}
+  void answer(const auto& ask) {
+    if (!is_repeat()) runner.replies_.add_answer(record, journal::encode(ask()));
+  }
+
+  void operator()(const journal::Marker& /*command*/) {
+    cl::Event marker;
+    queue.enqueueMarkerWithWaitList(nullptr, &marker);
+    runner.times_.set_marker(std::move(marker));
+  }
   void operator()(const journal::Launch& /*command*/) {
     fail(ExitCode::bug, "A launch was performed as another command.");
   }
@@ -56,6 +65,18 @@ struct CommandRunner::Performer {
   }
   void operator()(const journal::ListImageFormats& command) {
     if (!is_repeat()) runner.replies_.add_answer(record, image_formats(objects.context(), command));
+  }
+  template <typename Question>
+    requires(journal::is_question(Question::type))
+  void operator()(const Question& question) {
+    answer([&] { return answer_to(question, objects); });
+  }
+  void operator()(const journal::AskForLocalSize& question) {
+    KernelLaunch launch(question.launch, record.number, objects, runner.probes_);
+    answer([&] { return suggested_local_size(launch, objects); });
+  }
+  void operator()(const journal::CreateImageView& command) {
+    objects.create(command, queue, command.row_pitch);
   }
   void operator()(const journal::CreateBuffer& command) { objects.create(command, queue); }
   void operator()(const journal::CreateImage& command) { objects.create(command, queue); }
@@ -138,7 +159,7 @@ void CommandRunner::wait(Seconds timeout) { awaited_bell_->wait(seen_rings_, tim
 template <typename Action>
 cl::Event CommandRunner::judge(const Action& action) {
   const auto& current = record();
-  if (current.wishes.timing && timing_.start == 0) timing_.start = journal::timing_now();
+  if (current.wishes.timing) times_.note_enqueue();
   const bool is_open = current.wishes.verdict && current.number > replies_.writer().judged();
   cl::Event event;
   try {
@@ -153,27 +174,16 @@ cl::Event CommandRunner::judge(const Action& action) {
     *current.receipt = receipt_for(CL_SUCCESS);
     replies_.writer().publish(journal::Verdict{current.number, CL_SUCCESS});
   }
-  if (current.wishes.timing && event() != nullptr) note_event(event);
+  if (current.wishes.timing && event() != nullptr) times_.add_work(event);
   return event;
-}
-
-// A launch of hours has too many boxes to keep their events.
-void CommandRunner::note_event(const cl::Event& event) {
-  std::erase_if(timed_events_, [&](const cl::Event& earlier) {
-    if (earlier.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE) return false;
-    timing_.duration += duration_of(earlier);
-    return true;
-  });
-  timed_events_.push_back(event);
 }
 
 void CommandRunner::end_command() {
   const auto& current = record();
   if (current.wishes.timing && !refusal_ && !replies_.is_repeat(current.number)) {
-    replies_.add_timing(current.number, timing_, std::move(timed_events_));
+    replies_.add_timing(current.number, std::move(times_));
   }
-  timing_ = {};
-  timed_events_.clear();
+  times_ = {};
   journal_.advance();
 }
 

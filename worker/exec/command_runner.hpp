@@ -92,7 +92,6 @@ class CommandRunner {
   bool was_refused(const journal::Record& found);
   template <typename Action>
   cl::Event judge(const Action& action);
-  void note_event(const cl::Event& event);
   void end_command();
   void build(const journal::BuildProgram& command);
   [[nodiscard]] Path recipe_file(CommandNumber command) const;
@@ -112,8 +111,7 @@ class CommandRunner {
   std::optional<KernelLaunch> launch_;
   bool is_mid_launch_ = false;
   std::optional<journal::Verdict> refusal_;  // counts only once the device is known to have lived
-  journal::Timing timing_;                   // of the command in progress, less these events:
-  std::vector<cl::Event> timed_events_;
+  CommandTimes times_;                       // of the command in progress
 };
 
 }  // namespace stint::exec

@@ -38,6 +38,11 @@ std::uint64_t bytes_moved_by(const journal::Command& command, ObjectTable& objec
   return 0;
 }
 
+// A driver may also compile in order to answer a question.
+bool may_build(const journal::Record& record) {
+  return record.type == journal::BuildProgram::type || journal::is_question(record.type);
+}
+
 }  // namespace
 
 ExecAttempt::ExecAttempt(const EngineContext& context, order::Start start)
@@ -141,7 +146,7 @@ void ExecAttempt::start_with_launch() {
 
 void ExecAttempt::start_with_other() {
   // A build blocks this thread, so the program first hears of all that came before it.
-  if (std::holds_alternative<journal::BuildProgram>(runner_->record().command)) finish_enqueued();
+  if (may_build(runner_->record())) finish_enqueued();
   SliceOutline outline;
   if (engine_.begin_slice(outline)) fill_slice(outline);
 }
@@ -167,7 +172,7 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
     }
     has_waited = false;
     if (next == Next::other) {
-      const bool is_build = std::holds_alternative<journal::BuildProgram>(runner_->record().command);
+      const bool is_build = may_build(runner_->record());
       if (is_build && !is_empty) break;
       if (is_build) queue.allow_for_build();
       if (const auto words = runner_->awaited_words()) {

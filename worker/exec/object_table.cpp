@@ -28,10 +28,14 @@ alignas(cl_uint4) constexpr std::array<std::byte, sizeof(cl_uint4)> zero_pattern
 ObjectTable::ObjectTable(cl::Context context, std::vector<cl::Device> devices, Build own_kernels)
     : context_(std::move(context)), devices_(std::move(devices)), own_kernels_(std::move(own_kernels)) {}
 
+const cl::Device& ObjectTable::device(std::uint32_t index) const {
+  if (index >= devices_.size()) journal::reject(fmt::format("there is no device {}", index));
+  return devices_[index];
+}
+
 BuiltRecipe ObjectTable::build(std::uint32_t device, journal::Recipe recipe,
                                const std::vector<const BuiltRecipe*>& inputs) const {
-  if (device >= devices_.size()) journal::reject(fmt::format("there is no device {}", device));
-  return {context_, devices_[device], own_kernels_, std::move(recipe), inputs};
+  return {context_, this->device(device), own_kernels_, std::move(recipe), inputs};
 }
 
 void ObjectTable::require_new(ObjectId id) const {
@@ -53,14 +57,16 @@ void ObjectTable::create(const journal::CreateBuffer& command, const cl::Command
                                  StorageDescription{.buffer = command, .bytes = command.bytes})};
 }
 
-void ObjectTable::create(const journal::CreateImage& command, const cl::CommandQueue& queue) {
+void ObjectTable::create(const journal::CreateImage& command, const cl::CommandQueue& queue,
+                         std::uint64_t row_pitch) {
   require_new(command.memory);
   const auto size = to_sizes(command.size);
   const cl_image_format format{command.channel_order, command.channel_type};
-  Memory image{.handle = new_image(context_, kernel_access_in(command.flags), command.image_type, format,
-                                   size, command.buffer != 0 ? memory(command.buffer).handle() : nullptr),
-               .is_image = true,
-               .is_read_only = command.flags == CL_MEM_READ_ONLY};
+  Memory image{
+      .handle = new_image(context_, kernel_access_in(command.flags), command.image_type, format, size,
+                          command.buffer != 0 ? memory(command.buffer).handle() : nullptr, row_pitch),
+      .is_image = true,
+      .is_read_only = command.flags == CL_MEM_READ_ONLY};
   std::size_t pixel_bytes = 0;
   check_call(clGetImageInfo(image.handle(), CL_IMAGE_ELEMENT_SIZE, sizeof pixel_bytes, &pixel_bytes, nullptr),
              "clGetImageInfo");
@@ -68,7 +74,7 @@ void ObjectTable::create(const journal::CreateImage& command, const cl::CommandQ
 
   if (command.buffer != 0) {
     image.storage = memory(command.buffer).storage;
-    buffer_images_[command.memory] = command;
+    buffer_images_[command.memory] = {command, row_pitch};
   } else {
     check_call(clEnqueueFillImage(queue(), image.handle(), &zero_pattern, to_sizes({}).data(), size.data(), 0,
                                   nullptr, nullptr),
@@ -152,7 +158,7 @@ void ObjectTable::restore(const ObjectsDescription& description, const cl::Comma
     *memory(stored.id()).storage = stored;
   }
   for (const auto& command : description.sub_buffers) create(command);
-  for (const auto& command : description.buffer_images) create(command, queue);
+  for (const auto& command : description.buffer_images) create(command, queue, command.row_pitch);
   for (const auto& command : description.samplers) create(command);
 }
 

@@ -48,7 +48,7 @@ struct ObjectsDescription {
   std::vector<ProgramDescription> programs;
   std::vector<StorageDescription> storage;
   std::vector<journal::CreateSubBuffer> sub_buffers;
-  std::vector<journal::CreateImage> buffer_images;
+  std::vector<journal::CreateImageView> buffer_images;  // also those over an image, which follow it
   std::vector<journal::CreateSampler> samplers;
   static auto fields(auto& s) {
     return std::tuple(keyed("programs", s.programs), keyed("storage", s.storage),
@@ -77,12 +77,14 @@ class ObjectTable {
   ObjectTable(cl::Context context, std::vector<cl::Device> devices, Build own_kernels);
 
   [[nodiscard]] const cl::Context& context() const { return context_; }
+  [[nodiscard]] const cl::Device& device(std::uint32_t index) const;
   [[nodiscard]] BuiltRecipe build(std::uint32_t device, journal::Recipe recipe,
                                   const std::vector<const BuiltRecipe*>& inputs = {}) const;
 
   // New memory is zeroed on the queue.
   void create(const journal::CreateBuffer& command, const cl::CommandQueue& queue);
-  void create(const journal::CreateImage& command, const cl::CommandQueue& queue);
+  void create(const journal::CreateImage& command, const cl::CommandQueue& queue,
+              std::uint64_t row_pitch = 0);
   void create(const journal::CreateSubBuffer& command);
   void create(const journal::CreateSampler& command);
   void add(ObjectId id, Program program);
@@ -106,7 +108,7 @@ class ObjectTable {
   std::map<ObjectId, Program> programs_;
   std::map<ObjectId, Memory> memory_;
   std::map<ObjectId, journal::CreateSubBuffer> sub_buffers_;
-  std::map<ObjectId, journal::CreateImage> buffer_images_;
+  std::map<ObjectId, journal::CreateImageView> buffer_images_;
   std::map<ObjectId, std::pair<journal::CreateSampler, cl::Sampler>> samplers_;
 };
 

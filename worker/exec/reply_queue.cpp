@@ -9,11 +9,6 @@ namespace stint::exec {
 
 using journal::ReplyKind;
 
-std::uint64_t duration_of(const cl::Event& event) {
-  const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-  return std::max(event.getProfilingInfo<CL_PROFILING_COMMAND_END>(), start) - start;
-}
-
 ReplyQueue::ReplyQueue(const Path& context_folder, CommandNumber first, std::string printed)
     : writer_(journal::replies_file(context_folder)),
       output_(context_folder / "printed"),
@@ -57,13 +52,9 @@ void ReplyQueue::add_answer(const journal::Record& record, std::string answer) {
   answered_command_ = record.number;
 }
 
-void ReplyQueue::add_timing(CommandNumber command, journal::Timing so_far, std::vector<cl::Event> events) {
-  const auto place = writer_.add(ReplyKind::timing, command, journal::encoded_size(so_far));
-  held_.push_back({.command = command,
-                   .end = writer_.end(),
-                   .place = place,
-                   .timing = so_far,
-                   .events = std::move(events)});
+void ReplyQueue::add_timing(CommandNumber command, CommandTimes times) {
+  const auto place = writer_.add(ReplyKind::timing, command, journal::encoded_size(journal::Timing{}));
+  held_.push_back({.command = command, .end = writer_.end(), .place = place, .times = std::move(times)});
 }
 
 const std::string& ReplyQueue::printed_so_far() { return printed_ += output_.take(); }
@@ -71,11 +62,11 @@ const std::string& ReplyQueue::printed_so_far() { return printed_ += output_.tak
 // Returns false for a read that differs from its first time.
 bool ReplyQueue::complete(Held& held) {
   if (held.receipt == nullptr) {
-    for (const auto& event : held.events) held.timing.duration += duration_of(event);
+    auto timing = held.times.timing();
     // Commands run one after the other, so their times must not overlap.
-    held.timing.start = std::max(held.timing.start, last_end_time_);
-    last_end_time_ = held.timing.start + held.timing.duration;
-    journal::Encoder(held.place.data()).put(held.timing);
+    timing.start = std::max(timing.start, last_end_time_);
+    last_end_time_ = timing.start + timing.duration;
+    journal::Encoder(held.place.data()).put(timing);
     return true;
   }
   std::ranges::copy(held.downloaded, held.place.begin());

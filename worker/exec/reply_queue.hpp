@@ -5,7 +5,7 @@
 #include "shared/journal/journal.hpp"
 #include "shared/journal/replies.hpp"
 #include "shared/platform/captured_output.hpp"
-#include "worker/opencl/opencl.hpp"
+#include "worker/exec/command_times.hpp"
 
 namespace stint::exec {
 
@@ -37,8 +37,7 @@ class ReplyQueue {
   std::span<std::byte> add_read(const journal::Record& record, std::uint64_t bytes,
                                 const std::string& memory_name, std::span<const std::byte> downloaded);
   void add_answer(const journal::Record& record, std::string answer);
-  // `start` is from timing_now(). The events are those of the command's work.
-  void add_timing(CommandNumber command, journal::Timing so_far, std::vector<cl::Event> events);
+  void add_timing(CommandNumber command, CommandTimes times);
   void add_printing_launch(CommandNumber command) { last_printing_launch_ = command; }
   [[nodiscard]] bool awaits_printing() const { return last_printing_launch_ > delivered_; }
   // What the launch in progress has printed. The device must be idle.
@@ -59,8 +58,7 @@ class ReplyQueue {
     std::string memory_name;
     std::vector<std::byte> repeated;  // instead of a place among the replies
     // For a timing:
-    journal::Timing timing;
-    std::vector<cl::Event> events;
+    CommandTimes times;
   };
 
   bool complete(Held& held);
@@ -80,8 +78,5 @@ class ReplyQueue {
   std::string answer_;
   CommandNumber answered_command_ = 0;
 };
-
-// On the device's clock, in nanoseconds. The queue must have profiling on, and the event must be complete.
-std::uint64_t duration_of(const cl::Event& event);
 
 }  // namespace stint::exec

@@ -39,6 +39,9 @@ class SourcesInReach {
   Path before_ = current_folder();
 };
 
+// PoCL describes a kernel's parameters where the options are null, and not where they are empty.
+const char* null_if_empty(const std::string& options) { return options.empty() ? nullptr : options.c_str(); }
+
 void read_log(Build& build) {
   std::size_t size = 0;
   if (build.handle() != nullptr && clGetProgramBuildInfo(build.handle(), build.device(), CL_PROGRAM_BUILD_LOG,
@@ -154,7 +157,7 @@ Build link_objects(const cl::Context& context, std::span<const Build> objects, c
   std::vector<cl_program> handles(objects.size());
   std::ranges::transform(objects, handles.begin(), [](const Build& object) { return object.handle(); });
   Build made{objects.front().device};
-  made.handle = cl::Program(clLinkProgram(context(), 1, &made.device(), options.c_str(),
+  made.handle = cl::Program(clLinkProgram(context(), 1, &made.device(), null_if_empty(options),
                                           static_cast<cl_uint>(handles.size()), handles.data(), nullptr,
                                           nullptr, &made.status));
   read_log(made);
@@ -174,7 +177,7 @@ Build load_binary(const cl::Context& context, const cl::Device& device, std::str
   made.handle =
       cl::Program(clCreateProgramWithBinary(context(), 1, &device(), &size, &bytes, nullptr, &made.status));
   if (!made.succeeded() || !options) return made;
-  made.status = clBuildProgram(made.handle(), 1, &device(), options->c_str(), nullptr, nullptr);
+  made.status = clBuildProgram(made.handle(), 1, &device(), null_if_empty(*options), nullptr, nullptr);
   read_log(made);
   return made;
 }

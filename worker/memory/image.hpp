@@ -10,10 +10,10 @@ namespace stint {
 // dimension.
 using ImageRegion = std::array<std::size_t, 3>;
 
-// `pixels` is null, or the buffer that holds the pixels of an image1d_buffer_t. What the driver refuses is a
-// cl::Error.
+// `pixels` is null, or the buffer or image that holds the pixels. What the driver refuses is a cl::Error.
 inline cl::Memory new_image(const cl::Context& context, cl_mem_flags flags, cl_mem_object_type type,
-                            const cl_image_format& format, const ImageRegion& size, cl_mem pixels) {
+                            const cl_image_format& format, const ImageRegion& size, cl_mem pixels,
+                            std::size_t row_pitch = 0) {
   cl_image_desc shape{};
   shape.image_type = type;
   shape.image_width = size[0];
@@ -22,6 +22,7 @@ inline cl::Memory new_image(const cl::Context& context, cl_mem_flags flags, cl_m
   if (type == CL_MEM_OBJECT_IMAGE3D) shape.image_depth = size[2];
   if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) shape.image_array_size = size[1];
   if (type == CL_MEM_OBJECT_IMAGE2D_ARRAY) shape.image_array_size = size[2];
+  shape.image_row_pitch = row_pitch;
   shape.buffer = pixels;
   cl_int status = CL_SUCCESS;
   cl::Memory image(clCreateImage(context(), flags, &format, &shape, nullptr, &status), false);

@@ -88,7 +88,7 @@ def test_the_output_is_the_same(run, simulate, name):
 
 
 def test_clinfo_differs_only_in_the_features_that_stint_does_not_claim(run):
-    differs = "EXTENSIONS|DRIVER_VERSION|PARTITION|SVM|ATOMIC_\\w+_CAPABILITIES|EXECUTION_CAP|BUILT_IN|COMMAND_BUFFER|SPIR|_IL|GLOBAL_VARIABLE|OPENCL_C_"
+    differs = "EXTENSIONS|DRIVER_VERSION|PARTITION|SVM|EXECUTION_CAP|BUILT_IN|COMMAND_BUFFER|_IL|GLOBAL_VARIABLE"
 
     def lines_of(ended):
         return [line for line in ended.out.splitlines() if not re.search(differs, line)]

@@ -43,7 +43,7 @@ SavedContext sample_context() {
   const ObjectsDescription objects{.programs = {{15, 16, sample_recipe()}},
                                    .storage = {buffer, image},
                                    .sub_buffers = {{34, 35, 36, 37, 38}},
-                                   .buffer_images = {{39, 40, 41, 42, 43, 44, {45, 46, 47}}},
+                                   .buffer_images = {{{39, 40, 41, 42, 43, 44, {45, 46, 47}}}},
                                    .samplers = {{48, false, 49, 50}}};
   return {{51, objects, "staged", "printed"}, {52, 53}};
 }
