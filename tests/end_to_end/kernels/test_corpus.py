@@ -89,7 +89,7 @@ def test_kernel_gives_what_the_bare_driver_gives(stint, written, new_folder, sim
     for side in [as_program] if "program" in kernel.facts else [as_job, as_program]:
         # The first launches are cut, until the kernel is known to be short.
         calm = simulate(trace=True, units=2, **habits)
-        assert np.array_equal(side(calm, slice="10s"), expected), side.__name__
+        assert np.array_equal(side(calm, slice="10s", watchdog="none"), expected), side.__name__
         last = [math.prod(each["global"]) for each in calm.trace("launch")[-3:]]
         assert max(last) > kernel.items / 2, side.__name__
 
