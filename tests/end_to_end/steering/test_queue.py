@@ -1,5 +1,6 @@
 """`list` and `--queue`, which keep their state in the test's own state folder."""
 
+import shlex
 import shutil
 import signal
 
@@ -103,7 +104,9 @@ def test_only_the_same_device_is_waited_for(stint, run, slow, new_folder):
 
 def test_a_program_shares_its_turn_with_the_runs_that_it_starts(stint, run, new_folder):
     program = ProgramRun(stint, new_folder("program"))
-    inner = '"$0" run "$1/job.toml" --queue --set steps=3 --dir "$1/$name.run"'
+    # They go straight to the real driver, which Stint has checked already.
+    vendors = shlex.quote(stint.environment.get("OCL_ICD_VENDORS", "/etc/OpenCL/vendors"))
+    inner = f'OCL_ICD_VENDORS={vendors} "$0" run "$1/job.toml" --queue --set steps=3 --dir "$1/$name.run"'
     script = f"until [ -e go ]; do sleep 0.05; done; for name in a b; do {inner} & done; wait"
     outer = program.start("sh", "-c", script, *stint.command, run.job.folder, flags=["--queue"])
     program.reaches(outer, lambda status: True, "the start")
