@@ -30,6 +30,11 @@ void fail_run(journal::MeetingPlace& place, const std::string& cause) {
   print_cause(cause);
 }
 
+CallingThread& calling_thread() {
+  thread_local CallingThread thread;
+  return thread;
+}
+
 cl_int current_error() {
   try {
     throw;

@@ -16,6 +16,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "shared/base/units.hpp"
+
 using cl_icd_dispatch = struct _cl_icd_dispatch;
 
 namespace stint::journal {
@@ -42,9 +44,17 @@ void fail_run(journal::MeetingPlace& place, const std::string& cause);
 // The code for the exception that is being handled. One that is not the program's fault fails the run.
 cl_int current_error();
 
+// A program cannot react to a signal during a call, so the supervisor must learn of calls that last long.
+struct CallingThread {
+  Clock::time_point first_wait;  // This is zero until the present call has had to wait.
+  bool is_clients_own = false;
+};
+CallingThread& calling_thread();
+
 // The body of a function that returns a status.
 template <typename Body>
 cl_int status_of(const Body& body) {
+  calling_thread().first_wait = {};
   try {
     body();
     return CL_SUCCESS;

@@ -5,9 +5,27 @@
 #include "shared/platform/host_process.hpp"
 
 namespace stint::client {
+namespace {
+
+// The supervisor tells a process that has finished from one that was killed by its exit status, which older
+// systems give only to that process's parent.
+void arrange_to_tell_exit_status() {
+  static std::atomic<std::uint32_t> process_with_context;
+  if (process_with_context.exchange(own_process_id()) != 0) return;
+  on_orderly_exit([](int status) {
+    try {
+      if (process_with_context == own_process_id()) journal::note_exit_status(meeting_folder(), status);
+    } catch (const std::exception&) {
+      // At worst, the run is kept although it is done.
+    }
+  });
+}
+
+}  // namespace
 
 Connection::Connection(journal::ContextRequest request) : request_(std::move(request)) {
   request_.process = own_process_id();
+  arrange_to_tell_exit_status();
   if (journal::ResumeTable::exists_in(meeting_folder())) {
     transport_ = &replaying_.emplace(supervisor_, request_.identity);
     return;

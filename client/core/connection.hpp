@@ -23,6 +23,7 @@ class Connection {
   CommandNumber send(const Command& command, Expectation&& expectation = {}, bool judged = false)
       STINT_REQUIRES(turn) {
     require(!has_failed(), CL_OUT_OF_RESOURCES);
+    if constexpr (std::is_same_v<Command, journal::Launch>) supervisor_.place.note_launch();
     const auto next = outgoing(command, {.timing = expectation.timing != nullptr, .verdict = judged});
     const auto number = transport().send(next, expectation);
     return number ? *number : go_live(next, std::move(expectation));

@@ -76,6 +76,10 @@ class Transport {
       receive();
       if (condition()) return;
       require(!has_failed(), CL_OUT_OF_RESOURCES);
+      if (auto& thread = calling_thread(); !thread.is_clients_own) {
+        if (thread.first_wait == Clock::time_point()) thread.first_wait = checked;
+        supervisor_.place.note_waiting_call(thread.first_wait);
+      }
       if (bell().wait(seen, SupervisorLink::check_interval)) continue;
       if (since(checked) < SupervisorLink::check_interval) continue;
       checked = Clock::now();

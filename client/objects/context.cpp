@@ -98,6 +98,7 @@ bool Context::take_due_callbacks(std::list<EventCallback>& due) {
 }
 
 void Context::serve() {
+  calling_thread().is_clients_own = true;
   for (bool goes_on = true; goes_on;) {
     std::list<EventCallback> due;
     // Where the context fails, so does the wait, and the next round finds every callback due.

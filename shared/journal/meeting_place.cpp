@@ -24,6 +24,10 @@ Doorbell& doorbell_of(const SharedFile& file) {
   return *reinterpret_cast<Doorbell*>(file.bytes().data());
 }
 
+Path exit_status_file(const Path& folder, std::uint32_t process) {
+  return folder / ("exit-" + std::to_string(process));
+}
+
 template <typename T>
 std::optional<T> decode_file(const Path& path) {
   const auto contents = read_private_file(path);
@@ -78,6 +82,25 @@ std::map<std::uint32_t, Visit> MeetingPlace::take_visits() {
 void MeetingPlace::welcome(std::uint32_t visit, const Welcome& welcome) {
   write_private_file(welcome_file(folder_, visit), encode(welcome));
   bell_.ring();
+}
+
+void MeetingPlace::note_waiting_call(Clock::time_point began) {
+  if (const auto asked = doorbell_.calls_asked_for.load(); began < asked) doorbell_.calls_found_for = asked;
+}
+
+bool MeetingPlace::has_call_from_before(Clock::time_point time) {
+  doorbell_.calls_asked_for = time;
+  return doorbell_.calls_found_for.load() == time;
+}
+
+void note_exit_status(const Path& meeting_folder, int status) {
+  write_private_file(exit_status_file(meeting_folder, own_process_id()), encode(std::int32_t{status}));
+}
+
+std::optional<int> MeetingPlace::take_exit_status(std::uint32_t process) {
+  const auto status = decode_file<std::int32_t>(exit_status_file(folder_, process));
+  remove_file(exit_status_file(folder_, process));
+  return status;
 }
 
 void MeetingPlace::report_failure(const std::string& text) {

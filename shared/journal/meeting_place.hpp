@@ -12,6 +12,7 @@
 //   visit-K, welcome-K    a process's first question and the supervisor's answer; the reader deletes each
 //   catalogue-D           written by a worker, for the run's set of drivers number D
 //   resume                see ResumeTable
+//   exit-P                the status with which the process P has exited, until the supervisor has read it
 //   N/journal, N/replies  made by the client for the run's context number N, from 0
 //   N/request             written last: the context is ready for a worker
 namespace stint::journal {
@@ -74,6 +75,11 @@ struct Doorbell {
   std::atomic<std::uint32_t> has_failure;
   std::atomic<std::uint32_t> failure_bytes;
   std::array<char, 2000> failure;
+  alignas(64) std::atomic<std::uint64_t> launches;
+  // The supervisor asks for calls that began before the first of these, and a waiting call answers in the
+  // second.
+  std::atomic<Clock::time_point> calls_asked_for;
+  std::atomic<Clock::time_point> calls_found_for;
 };
 
 class MeetingPlace {
@@ -103,6 +109,15 @@ class MeetingPlace {
 
   [[nodiscard]] std::optional<Catalogue> catalogue(std::uint32_t drivers) const;
 
+  // Clients call the two notes, which tell the supervisor what the program does after a signal.
+  void note_launch() { doorbell_.launches.fetch_add(1, std::memory_order_relaxed); }
+  void note_waiting_call(Clock::time_point began);
+  [[nodiscard]] std::uint64_t launches() const { return doorbell_.launches; }
+  // Ask this again and again. A call that is still waiting answers within a second.
+  bool has_call_from_before(Clock::time_point time);
+  // Returns what note_exit_status() has written in that process.
+  std::optional<int> take_exit_status(std::uint32_t process);
+
   [[nodiscard]] Path context_folder(std::uint32_t context) const;
   // Makes the folder of a number that no process has taken.
   std::uint32_t claim_context();
@@ -118,6 +133,8 @@ class MeetingPlace {
   Bell bell_{file_, doorbell_.bell};
   std::uint32_t visits_taken_ = 0;
 };
+
+void note_exit_status(const Path& meeting_folder, int status);
 
 // Small files that only their owner can read, and that appear whole or not at all.
 void write_private_file(const Path& path, std::string_view contents);

@@ -126,6 +126,9 @@ void add_program_flags(CLI::App& command, Options& options) {
       },
       "The most to keep for `resume` (default: 4GiB; 0 keeps none)")
       ->group(group);
+  add_value(command, "--grace", "TIME", options.grace, parse_time,
+            "How long the program has to end after a stop (default: 30s)")
+      ->group(group);
   command.add_flag("--quiet", options.quiet, "Show only failures")->group(group);
 }
 
@@ -200,7 +203,7 @@ const std::array all_commands{
                   ->type_name("");
               add_value(command, "--dir", "DIR", options.dir, as_text,
                         "The run's folder (default: PROGRAM's name with .run, here)");
-              command.add_flag("--fresh", options.fresh, "Start over, if the folder holds a stopped run");
+              command.add_flag("--fresh", options.fresh, "Start over, if the folder holds an unfinished run");
               add_program_flags(command, options);
               add_watchdog_flag(command, options);
               add_supervising_flags(command, options);

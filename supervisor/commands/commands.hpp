@@ -47,6 +47,7 @@ struct Options {
   std::vector<std::string> whole_kernels;
   bool inexact = false;
   std::optional<std::uint64_t> history_bytes;
+  std::optional<Seconds> grace;
   bool quiet = false;
 };
 

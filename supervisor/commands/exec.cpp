@@ -5,8 +5,12 @@
 namespace stint {
 
 ExitCode exec_command(const Options& options) {
-  const ProgramRun program{options.program, to_text(current_folder()), options.whole_kernels, options.inexact,
-                           options.history_bytes};
+  const ProgramRun program{.command = options.program,
+                           .working_folder = to_text(current_folder()),
+                           .whole_kernels = options.whole_kernels,
+                           .inexact = options.inexact,
+                           .history_bytes = options.history_bytes,
+                           .grace = options.grace};
   return run_program({program, options.dir, options.settings, options.stop_after, options.fresh,
                       options.quiet, options.queue});
 }

@@ -38,7 +38,8 @@ ExitCode resume_program(const RunLayout& run, const Options& options) {
   }
   const ProgramRun flags{.whole_kernels = options.whole_kernels,
                          .inexact = options.inexact,
-                         .history_bytes = options.history_bytes};
+                         .history_bytes = options.history_bytes,
+                         .grace = options.grace};
   try {
     return run_program(
         {flags, options.target, settings, options.stop_after, false, options.quiet, options.queue, true});
@@ -53,9 +54,11 @@ ExitCode resume_command(const Options& options) {
   const RunLayout run{to_path(options.target)};
   if (resume_if_paused(run, options)) return ExitCode::done;
   if (run.is_program()) return resume_program(run, options);
-  if (!options.whole_kernels.empty() || options.inexact || options.history_bytes || options.quiet)
-    refuse("--whole, --inexact, --history and --quiet are for the run of a program, and {} is not one.",
-           options.target);
+  if (!options.whole_kernels.empty() || options.inexact || options.history_bytes || options.grace ||
+      options.quiet)
+    refuse(
+        "--whole, --inexact, --history, --grace and --quiet are for the run of a program, and {} is not one.",
+        options.target);
   return resume_run({{to_path(options.target)},
                      options.settings,
                      options.inputs,

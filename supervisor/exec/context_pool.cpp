@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "shared/platform/host_process.hpp"
+#include "shared/platform/power.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/exec/program_state.hpp"
 #include "supervisor/exec/signal_times.hpp"
 
 namespace stint {
@@ -13,17 +14,36 @@ void ContextPool::attend() {
     fail(ExitCode::storage, "Stint cannot do one of the program's calls, so the program was ended.\n{}",
          *failure);
   drivers_.attend();
+  note_ended_processes();
   accept_requests();
-  for (auto& [number, entry] : entries_) {
-    // Ctrl-C kills the program too, and its contexts must still reach a checkpoint.
-    if (entry.process_ended || process_exists(entry.process) || setting_.monitor.requests.is_stop_asked())
-      continue;
-    entry.process_ended = Clock::now();
-    entry.context->ask(ServedContext::Wish::abandon);
+  for (const auto& [number, entry] : entries_) {
+    if (entry.context->is_cut_off() && !entry.process->ended)
+      fail(ExitCode::storage, "The files in {} have gone, so the program was ended.",
+           to_text(setting_.run.contexts()));
   }
-  if (!setting_.monitor.requests.is_stop_asked()) drop_ended(kept_after_end);
+  if (!has_signal_) drop_ended(kept_after_end);
   setting_.histories.flush_if_due();
   report_position();
+}
+
+void ContextPool::note_ended_processes() {
+  for (const auto& each : entries_) each.second.process->has_worked |= each.second.context->has_work();
+  std::erase_if(living_, [&](const auto& each) {
+    Process& process = *each.second;
+    if (!process.watch->has_ended()) return false;
+    process.ended = Clock::now();
+    process.ending = process.watch->ending(setting_.place.take_exit_status(process.id));
+    process.watch.reset();
+    if (process.has_worked && process.ending.exit_code != 0)
+      unfinished_.push_back({process.id, process.ending});
+    for (const auto& [number, entry] : entries_) {
+      if (entry.process != each.second) continue;
+      entry.context->note_end_of_process();
+      // A resume goes on from there, so a process that a signal has ended still gets a last checkpoint.
+      entry.context->ask(has_signal_ ? ServedContext::Wish::stop : ServedContext::Wish::abandon);
+    }
+    return true;
+  });
 }
 
 void ContextPool::accept_requests() {
@@ -38,20 +58,26 @@ void ContextPool::accept_requests() {
     const ContextDevice device = first_worker.device_for(*request);
     if (device_names_.insert(device.info.name).second)
       setting_.monitor.status.set(&Status::device, fmt::format("{}", fmt::join(device_names_, ", ")));
+    // A process keeps its id when it becomes another program.
+    if (living_.contains(request->process)) note_ended_processes();
+    auto& process = living_[request->process];
+    if (!process) {
+      process = std::make_shared<Process>();
+      process->id = request->process;
+      process->watch.emplace(request->process);
+    }
     auto context = std::make_unique<ServedContext>(first_worker.setting(), number, device,
                                                    [&first_worker] { return first_worker.take(); });
-    entries_[number] = {request->process, std::move(context)};
+    if (has_signal_) context->note_signal(true);
+    entries_[number] = {process, std::move(context)};
   }
 }
 
 void ContextPool::drop_ended(Seconds age) {
   for (auto each = entries_.begin(); each != entries_.end();) {
-    auto& [process, context, process_ended, released] = each->second;
-    if (context->is_cut_off() && !process_ended)
-      fail(ExitCode::storage, "The files in {} have gone, so the program was ended.",
-           to_text(setting_.run.contexts()));
+    auto& [process, context, released] = each->second;
     if (!released && context->is_released()) released = Clock::now();
-    const auto& ended = released ? released : process_ended;
+    const auto& ended = released ? released : process->ended;
     if (!context->has_ended() || context->has_failed() || !ended ||
         (context->has_work() && since(*ended) < age)) {
       ++each;
@@ -59,7 +85,11 @@ void ContextPool::drop_ended(Seconds age) {
     }
     if (context->has_work()) commands_of_dropped_[each->first] = context->position().steps_done;
     context->wait();
-    context->retire();
+    if (context->has_work() && process->ending.exit_code != 0) {
+      context->set_aside(!may_have_tidied_up(process->ending));
+    } else {
+      context->retire();
+    }
     each = entries_.erase(each);
   }
 }
@@ -79,6 +109,7 @@ void ContextPool::report_position() {
       if (!has_gone_on) sum.steps_done += stored.listed.next - 1;
     }
   }
+  is_within_launch_ = sum.progress.has_value();
   // A program's progress is that of one launch, so its rate begins anew with the next.
   setting_.monitor.moved(sum, std::exchange(commands_reported_, sum.steps_done) != sum.steps_done);
 }
@@ -95,13 +126,43 @@ bool ContextPool::set_paused(bool paused) {
 
 bool ContextPool::is_serving() const {
   return std::ranges::any_of(entries_, [](const auto& each) {
-    const Entry& entry = each.second;
-    return !entry.process_ended && process_exists(entry.process) && !entry.context->has_ended();
+    return !each.second.process->ended && !each.second.context->has_ended();
   });
 }
 
 bool ContextPool::has_failed() const {
   return std::ranges::any_of(entries_, [](const auto& each) { return each.second.context->has_failed(); });
+}
+
+std::optional<ContextPool::UnfinishedProcess> ContextPool::unfinished_process(std::uint32_t first) const {
+  const auto found = std::ranges::find_if(unfinished_, [&](const auto& each) { return each.id != first; });
+  return found == unfinished_.end() ? std::nullopt : std::optional(*found);
+}
+
+void ContextPool::take_checkpoints(Seconds timeout) {
+  for (const auto& each : entries_) each.second.context->ask_for_checkpoint();
+  const auto owes_one = [](const auto& each) { return each.second.context->owes_checkpoint(); };
+  for (const auto began = Clock::now(); since(began) < timeout && std::ranges::any_of(entries_, owes_one);)
+    nap(2ms);
+}
+
+void ContextPool::note_signal(bool has_come) {
+  has_signal_ = true;
+  for (const auto& each : entries_) {
+    each.second.context->note_signal(has_come);
+    // The program may not ask for anything for a while, or may be waiting for a long launch.
+    if (has_come) each.second.context->ask_for_checkpoint();
+  }
+}
+
+void ContextPool::forget_signal() {
+  has_signal_ = false;
+  for (const auto& each : entries_) each.second.context->forget_signal();
+}
+
+void ContextPool::stop() {
+  note_ended_processes();
+  end_workers(ServedContext::Wish::stop);
 }
 
 void ContextPool::end_workers(ServedContext::Wish wish) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "shared/platform/watched_process.hpp"
 #include "supervisor/exec/driver_sets.hpp"
 
 namespace stint {
@@ -25,28 +26,51 @@ class ContextPool {
   [[nodiscard]] bool is_serving() const;
   // Returns whether Stint has ever failed a context.
   [[nodiscard]] bool has_failed() const;
+  [[nodiscard]] bool is_within_launch() const { return is_within_launch_; }
+  struct UnfinishedProcess {
+    std::uint32_t id = 0;
+    ProgramEnding ending;
+  };
+  // Returns a process, other than the program's first, that has used a device and then failed or was killed.
+  [[nodiscard]] std::optional<UnfinishedProcess> unfinished_process(std::uint32_t first) const;
+
+  // Has each context take a checkpoint now, and waits at most this long for that.
+  void take_checkpoints(Seconds timeout);
+  // The program has just had a signal, or is about to. Until forget_signal(), each context keeps a checkpoint
+  // from before that, and none is retired. The workers go on.
+  void note_signal(bool has_come);
+  void forget_signal();
 
   // These two end every worker: the first after a checkpoint, and the second without one.
-  void stop() { end_workers(ServedContext::Wish::stop); }
+  void stop();
   void abandon() { end_workers(ServedContext::Wish::abandon); }
-  // Call this first where a signal or an error may be ending the program.
+  // Call this first where an error, or a signal that Stint did not get, has ended the program.
   void note_interruption();
-  // After stop() or abandon(), each of these two leaves the contexts as a resume needs them. The first is for
-  // a program that has noticed nothing. `ended_abruptly` says that the program did not exit in order, and
-  // then only a context in which it has lately released something goes back.
+  // Retires the contexts that the program has finished with, and sets aside those of a process that has
+  // failed.
   void retire_finished() { drop_ended(0s); }
+  // After stop() or abandon(), this leaves the contexts as a resume needs them. `ended_abruptly` says that
+  // the program did not exit in order, and then only a context in which it has lately released something goes
+  // back.
   void go_back_before_interruption(bool ended_abruptly);
   // Flushes the histories and the newest checkpoints, after that.
   void sync();
 
  private:
+  struct Process {
+    std::uint32_t id = 0;
+    std::optional<WatchedProcess> watch;  // This goes when the process has ended.
+    std::optional<Clock::time_point> ended;
+    ProgramEnding ending;
+    bool has_worked = false;
+  };
   struct Entry {
-    std::uint32_t process = 0;
+    std::shared_ptr<Process> process;
     std::unique_ptr<ServedContext> context;
-    std::optional<Clock::time_point> process_ended;
     std::optional<Clock::time_point> released;
   };
 
+  void note_ended_processes();
   void accept_requests();
   // Retires the contexts that the program has finished with, at least this long ago.
   void drop_ended(Seconds age);
@@ -56,6 +80,10 @@ class ContextPool {
   ContextSetting setting_;
   DriverSets drivers_;
   std::map<std::uint32_t, Entry> entries_;
+  std::map<std::uint32_t, std::shared_ptr<Process>> living_;
+  std::vector<UnfinishedProcess> unfinished_;
+  bool has_signal_ = false;
+  bool is_within_launch_ = false;
   std::optional<std::uint32_t> rings_seen_;
   std::set<std::string> device_names_;
   std::map<std::uint32_t, std::uint64_t> commands_of_dropped_;

@@ -96,6 +96,12 @@ void ContextWork::go_back_before_interruption(bool ended_abruptly) {
   slots().go_back(is_before);
 }
 
+void ContextWork::hold_checkpoint_before_signal() {
+  const auto last = recorder_.last_before_signal();
+  if (!last) return slots().let_go();
+  slots().hold([&](const Cursor& cursor) { return exec_cursor(cursor).last_begun() <= *last; });
+}
+
 void ContextWork::end_history() {
   recorder_.mark_end();
   if (has_flushed_) histories_.flush();
@@ -138,11 +144,19 @@ void ContextWork::commit(Snapshot snapshot, const std::string& device) {
   recorder_.catch_up(at);
   snapshot.progress = context_position(snapshot.cursor).progress;
   snapshot.source_state = driver_;
+  hold_checkpoint_before_signal();
   checkpoints_.commit({.device = device, .snapshot = std::move(snapshot)}, at.command - 1, order_.context);
+  if (owes_checkpoint_.exchange(false)) start_sync();
 }
 
 SupervisedWork::Steering ContextWork::attend(Request request) {
   checkpoints_.sync_if_due();
+  if (!owes_checkpoint_) return {request};
+  // Windows gives a closing program only a few seconds, so what there is is flushed first.
+  start_sync();
+  if (exec_cursor(slots().newest().snapshot().cursor).command <= recorder_.last_sent())
+    return {request, order::News{.checkpoint_now = true}};
+  owes_checkpoint_ = false;
   return {request};
 }
 

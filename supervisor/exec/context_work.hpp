@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 
 #include "shared/journal/meeting_place.hpp"
@@ -50,6 +51,9 @@ class ContextWork final : public SupervisedWork {
   // Returns once the newest checkpoint would survive a power cut.
   void sync() { checkpoints_.sync(); }
   [[nodiscard]] Recorder& recorder() { return recorder_; }
+  // Any thread may call these two. A checkpoint that was asked for is also flushed.
+  void ask_for_checkpoint() { owes_checkpoint_ = true; }
+  [[nodiscard]] bool owes_checkpoint() const { return owes_checkpoint_; }
   // Drops the checkpoints that may hold what the program did on its way out. See Recorder.
   void go_back_before_interruption(bool ended_abruptly);
   // Marks the history as whole, and makes it as safe as the checkpoints, which may then be deleted.
@@ -69,6 +73,7 @@ class ContextWork final : public SupervisedWork {
  private:
   CheckpointWriter open_checkpoints(const ContextSetting& setting);
   void flush_way_to_slots();
+  void hold_checkpoint_before_signal();
 
   ProgramSource no_program_;
   std::string program_name_;
@@ -78,6 +83,7 @@ class ContextWork final : public SupervisedWork {
   Histories& histories_;
   Path folder_;
   bool has_flushed_ = false;
+  std::atomic<bool> owes_checkpoint_ = false;
   Recorder recorder_;
   CheckpointWriter checkpoints_;
 

@@ -106,6 +106,7 @@ ExecRequest complete_from_folder(ExecRequest request) {
   ProgramRun& program = request.program;
   program.command = stored.command;
   program.inexact = program.inexact || stored.inexact;
+  if (!program.grace) program.grace = stored.grace;
   if (!program.history_bytes) program.history_bytes = stored.history_bytes;
   for (const auto& kernel : stored.whole_kernels) {
     if (std::ranges::count(program.whole_kernels, kernel) == 0) program.whole_kernels.push_back(kernel);

@@ -22,6 +22,8 @@ constexpr std::uint64_t journal_capacity = gib;
 constexpr std::uint64_t usual_history_bytes = 4 * gib;
 constexpr Seconds between_looks = 10ms;
 constexpr Seconds long_without_client = 10s;
+// The program may get a signal, and begin a call because of it, this long before Stint gets that signal.
+constexpr Seconds signal_lead = 20ms;
 
 // Watches one program from its start to its end. It tells next_step() what happens, and does as that says.
 class ExecSession : Session {
@@ -52,6 +54,7 @@ class ExecSession : Session {
  private:
   void take(ProgramEvent event) {
     const ProgramStep step = next_step(state_, event, ending_.value_or(ProgramEnding()));
+    event_ = event;
     for (const ProgramAction action : step.actions) perform(action);
     state_ = step.state;
   }
@@ -62,9 +65,11 @@ class ExecSession : Session {
       case ProgramState::queued:
         return begin(run_, name_, request_.settings, [this] { prepare_folder(); }) ? turn_came : stop_asked;
       case ProgramState::starting: return start_program() ? started : not_started;
-      case ProgramState::stopping: return stop_signalled() ? signalled : nothing;
       case ProgramState::stopped: return contexts_->has_failed() ? context_failed : nothing;
-      case ProgramState::ended: return contexts_->has_failed() ? context_failed : program_ended;
+      case ProgramState::ended:
+        if (contexts_->has_failed()) return context_failed;
+        unfinished_ = contexts_->unfinished_process(program_.id());
+        return ending_->exit_code == 0 && unfinished_ ? left_work : program_ended;
       default: return look();
     }
   }
@@ -75,10 +80,21 @@ class ExecSession : Session {
       case Action::announce: return announce();
       case Action::pause: return pause(run_);
       case Action::go_on: return go_on();
-      case Action::ask_program_to_end: return program_.ask_to_end();
-      case Action::wait_for_program: return void(program_.ending(time_to_tidy_up));
+      case Action::end_pause: return end_pause();
+      case Action::pass_on_signal:
+        note_signal_time();
+        return program_.pass_on(*signal_, event_ == ProgramEvent::signalled);
+      case Action::ask_program_to_end:
+        note_signal_time();
+        clock_.note_stop(Clock::now());
+        return program_.ask_to_end();
+      case Action::stop_passing_on: return program_.stop_passing_on();
       case Action::kill_program: return program_.kill_all();
       case Action::release_descendants: return program_.release();
+      case Action::note_signal: return contexts_->note_signal(true);
+      case Action::take_checkpoints: return contexts_->take_checkpoints(longest_wait_for_checkpoint);
+      case Action::note_coming_signal: return contexts_->note_signal(false);
+      case Action::forget_signal: return contexts_->forget_signal();
       case Action::note_interruption: return contexts_->note_interruption();
       case Action::stop_workers: return contexts_->stop();
       case Action::abandon_workers: return contexts_->abandon();
@@ -88,8 +104,10 @@ class ExecSession : Session {
       case Action::sync: return contexts_->sync();
       case Action::close_files: return close_files();
       case Action::remove_contexts: return try_to_remove_contexts();
+      case Action::keep_contexts: return keep_contexts();
       case Action::warn_if_unprotected:
-        return warn_if_unprotected(state_ == ProgramState::stopping ? "was stopped" : "ended");
+        return warn_if_unprotected(has_signal(state_) ? "was stopped" : "ended");
+      case Action::say_why_killed: return monitor.warning(fmt::format("Ending {}, {}", name_, why_killed()));
       case Action::report_stop_in_queue:
         report(RunState::stopped, ExitCode::stopped,
                fmt::format("Stopped in the queue, before {} had begun.", name_));
@@ -113,6 +131,7 @@ class ExecSession : Session {
                 "or a file that it wrote the first time.",
             ending_->exit_code == 0 ? exec_failed : static_cast<ExitCode>(ending_->exit_code));
       case Action::report_ending: return report_ending(*ending_);
+      case Action::report_left_work: return report_left_work(*unfinished_);
       case Action::report_error: return monitor.failure(error_);
       case Action::report_failure:
         return report(RunState::failed, exec_failed,
@@ -141,6 +160,7 @@ class ExecSession : Session {
     if (request_.resumes) stored_.emplace(run_, request_.program, monitor);
     contexts_.emplace(
         ContextSetting{run_, request_, *place_, monitor, *histories_, stored_ ? &*stored_ : nullptr});
+    leave_signals_to_program();
     start_failure_ = program_.start();
     return !start_failure_;
   }
@@ -158,19 +178,76 @@ class ExecSession : Session {
     served_since_ = Clock::now();
   }
 
-  [[nodiscard]] bool is_stop_asked() { return stop_asked_ = stop_asked_ || monitor.requests.is_stop_asked(); }
-
   // Serves the contexts once, and says what has happened. If nothing has, it waits a little.
   ProgramEvent look() {
+    using enum ProgramEvent;
     const auto rings = place_->bell().rings();
-    ending_ = program_.ending(0s);
+    // An end that follows a signal is due to that signal, so the end is looked for first and judged last.
+    const bool has_ended = has_program_ended();
+    if (const auto event = signal_event(); event != nothing) return event;
     contexts_->attend();
-    // A context that is made during a pause gets no worker, so it does not interrupt the pause.
-    if (const bool is_pause_asked = monitor.requests.is_pause_asked(); !is_stop_asked()) {
-      if (contexts_->set_paused(is_pause_asked) && state_ == ProgramState::running)
-        return ProgramEvent::workers_paused;
-      if (!is_pause_asked && state_ == ProgramState::paused) return ProgramEvent::pause_lifted;
+    if (const auto event = pause_event(); event != nothing) return event;
+    check_program();
+    if (has_differed()) return differed;
+    if (const auto event = end_event(has_ended); event != nothing) return event;
+    if (since(served_since_) > long_without_client && !std::exchange(has_looked_for_client_, true))
+      warn_if_unprotected(fmt::format("has run for {}", time_text(long_without_client)));
+    if (ending_) {
+      program_.have_all_ended(between_looks);
+    } else {
+      place_->bell().wait(rings, between_looks);
     }
+    return nothing;
+  }
+
+  ProgramEvent signal_event() {
+    using enum ProgramEvent;
+    while (const auto signal = take_signal()) {
+      const auto arrival = clock_.arrival_of(*signal);
+      if (arrival == SignalClock::Arrival::echo) continue;
+      if (arrival == SignalClock::Arrival::second_ctrl_c && has_signal(state_)) return second_ctrl_c;
+      signal_ = signal;
+      return program_.was_signalled_too(*signal) ? signalled : signalled_alone;
+    }
+    if (state_ != ProgramState::stopping && !program_.have_all_ended(0s) && monitor.requests.is_stop_asked())
+      return stop_asked;
+    if (!has_signal(state_)) return nothing;
+    const auto now = Clock::now();
+    const auto overdue = clock_.overdue_before(now);
+    return clock_.event(state_, {now, place_->launches(), contexts_->is_within_launch(),
+                                 signal_ && signal_->is_ctrl_c && is_terminal_at_prompt(),
+                                 overdue && place_->has_call_from_before(*overdue), has_died_of_signal_});
+  }
+
+  void note_signal_time() {
+    const bool has_come = event_ == ProgramEvent::signalled;
+    const auto lead = std::chrono::duration_cast<Clock::duration>(signal_lead);
+    clock_.note_signal(has_come ? signal_->time - lead : Clock::now(), place_->launches());
+    if (ending_ && since(ended_at_) < signal_delay) has_died_of_signal_ = true;
+  }
+
+  ProgramEvent pause_event() {
+    // A program that is on its way out keeps its device.
+    const bool may_pause = !has_signal(state_) || state_ == ProgramState::carrying_on;
+    const bool is_pause_asked = may_pause && monitor.requests.is_pause_asked();
+    // A request to stop lifts the pause too, and the next look deals with that.
+    if (may_pause && monitor.requests.is_stop_asked()) return ProgramEvent::nothing;
+    // A context that is made during a pause gets no worker, so it does not interrupt the pause.
+    const bool is_paused = contexts_->set_paused(is_pause_asked);
+    if (state_ == ProgramState::paused)
+      return is_pause_asked ? ProgramEvent::nothing : ProgramEvent::pause_lifted;
+    return is_paused ? ProgramEvent::workers_paused : ProgramEvent::nothing;
+  }
+
+  // Most programs end at once, and no worker should be started for those.
+  void end_pause() {
+    remove_file(run_.pause_request());
+    if (program_.have_all_ended(1s)) return;
+    clock_.note_signal(Clock::now(), place_->launches());
+    go_on();
+  }
+
+  void check_program() {
     if (has_met_shortened_file())
       fail(ExitCode::storage,
            "A file in {} was cut short, so the program was ended.\nKeep the program away from that folder, "
@@ -180,28 +257,51 @@ class ExecSession : Session {
       monitor.notice(name_ +
                      " uploads other bytes than before, or passes other structs. Going on with the "
                      "earlier ones, with --inexact.");
-    if (has_differed() || is_stop_asked() || (ending_ && (ending_->signal || !contexts_->is_serving())))
-      return cause_of_end();
-    if (ending_ && !std::exchange(told_of_children_, true))
-      monitor.notice(name_ + " has ended. Waiting for the processes that it left using OpenCL.");
-    if (since(served_since_) > long_without_client && !std::exchange(has_looked_for_client_, true))
-      warn_if_unprotected(fmt::format("has run for {}", time_text(long_without_client)));
-    place_->bell().wait(rings, between_looks);
-    return ProgramEvent::nothing;
   }
 
   bool has_differed() { return stored_ && (obstacle_ = stored_->obstacle()).has_value(); }
 
-  ProgramEvent cause_of_end() {
-    if (has_differed()) return ProgramEvent::differed;
-    // Ctrl-C reaches the program too, so an end that follows it counts as the stop.
-    ending_ = program_.ending(0s);
-    if (stop_signalled()) return ProgramEvent::signalled;
-    if (is_stop_asked() && (!ending_ || contexts_->is_serving())) return ProgramEvent::stop_asked;
+  // Returns whether the program has ended, with every process of it that Stint waits for. A daemon that has
+  // nothing to do with OpenCL is left to itself, except by a stop.
+  bool has_program_ended() {
+    if (!ending_ && (ending_ = program_.ending(0s))) {
+      ended_at_ = last_use_ = Clock::now();
+      has_died_of_signal_ = state_ == ProgramState::interrupted || ending_->was_killed;
+    }
+    if (!ending_) return false;
+    if (program_.have_all_ended(0s)) return true;
+    if (since(ended_at_) > 1s && !std::exchange(told_of_children_, true))
+      monitor.notice(name_ +
+                     " has ended. Waiting for the processes that it left, which may use OpenCL.\n"
+                     "Press Ctrl-C twice to end them.");
+    if (state_ == ProgramState::stopping || since(last_use_) < time_to_load_opencl) return false;
+    last_use_ = Clock::now();
+    return !contexts_->is_serving() && !program_.has_opencl_loaded();
+  }
+
+  ProgramEvent end_event(bool has_ended) {
+    if (!ending_) return ProgramEvent::nothing;
+    if (state_ == ProgramState::interrupted || state_ == ProgramState::stopping)
+      return has_ended ? ProgramEvent::program_ended : ProgramEvent::nothing;
+    if (ending_->was_killed) return ProgramEvent::program_killed;
+    if (!has_ended && !ending_->signal) return ProgramEvent::nothing;
     // A missing input must not cost the run, as it would if this counted as the program's end.
-    const bool is_short =
-        stored_ && !ending_->was_killed && stored_->is_short_of_a_checkpoint(ending_->exit_code != 0);
+    const bool is_short = stored_ && stored_->is_short_of_a_checkpoint(ending_->exit_code != 0);
     return is_short ? ProgramEvent::fell_short : ProgramEvent::program_ended;
+  }
+
+  [[nodiscard]] std::string why_killed() const {
+    switch (event_) {
+      case ProgramEvent::second_ctrl_c: return "at the second Ctrl-C.";
+      case ProgramEvent::stuck_in_call:
+        return fmt::format(
+            "which is still inside the OpenCL call that it was in {} ago, when the signal came.",
+            time_text(SignalClock::time_to_leave_call));
+      case ProgramEvent::grace_passed:
+        return fmt::format("which has not ended within {}.\nIf it needs longer to save, raise --grace.",
+                           time_text(grace_));
+      default: return "which has left its history on its way out.";
+    }
   }
 
   void warn_if_unprotected(const std::string& what) {
@@ -219,7 +319,18 @@ class ExecSession : Session {
     place_.reset();
   }
 
+  void keep_contexts() {
+    if (!holds_work(run_) || !histories_->are_kept()) return;
+    contexts_->sync();
+    const File made(early_end_mark(run_), File::Mode::update);
+    monitor.notice(fmt::format(
+        "{} carried on after a signal. In case it has ended early all the same, its checkpoints are kept.\n"
+        "To go on from before the signal: stint resume {}",
+        name_, command_word(run_.root)));
+  }
+
   void try_to_remove_contexts() {
+    if (path_exists(early_end_mark(run_))) return;
     try {
       remove_contexts(run_);
     } catch (const Error& error) {
@@ -251,6 +362,13 @@ class ExecSession : Session {
                        time_text(Seconds(counters.elapsed_s)), count_text(counters.restarts, "restart")));
   }
 
+  void report_left_work(const ContextPool::UnfinishedProcess& process) {
+    monitor.warning(fmt::format("{} exited with status 0, but its process {} {}.", name_, process.id,
+                                process.ending.was_killed ? "was killed" : ending_text(process.ending)));
+    report(process.ending.was_killed ? RunState::interrupted : RunState::failed, ExitCode::done,
+           "The run is kept. Next: stint resume " + command_word(run_.root));
+  }
+
   const ExecRequest& request_;
   std::string name_ = program_name(request_.program);
   RunLayout run_{to_path(*request_.folder)};
@@ -264,13 +382,21 @@ class ExecSession : Session {
 
   ProgramState state_ = ProgramState::queued;
   ExitCode exit_code_ = exec_failed;
-  // These four are the details of events, for the reports.
+  Seconds grace_ = request_.program.grace.value_or(usual_grace);
+  SignalClock clock_{grace_};
+  // These are the details of events, for the actions.
+  ProgramEvent event_ = ProgramEvent::nothing;
+  std::optional<StopSignal> signal_;
   std::optional<StartFailure> start_failure_;
   std::optional<ProgramEnding> ending_;
+  std::optional<ContextPool::UnfinishedProcess> unfinished_;
   std::optional<std::string> obstacle_;
   std::string error_;
+
   Clock::time_point served_since_;
-  bool stop_asked_ = false;
+  Clock::time_point ended_at_;
+  Clock::time_point last_use_;  // The processes that the program has left were last found with OpenCL then.
+  bool has_died_of_signal_ = false;
   bool told_of_upload_ = false;
   bool told_of_children_ = false;
   bool has_looked_for_client_ = false;

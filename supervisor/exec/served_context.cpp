@@ -43,6 +43,39 @@ void ServedContext::note_interruption() {
   if (has_work_) work_->recorder().note_interruption();
 }
 
+void ServedContext::note_signal(bool has_come) {
+  const Lock lock(signal_mutex_);
+  has_signal_ = true;
+  if (has_work_) work_->recorder().note_signal(has_come);
+}
+
+void ServedContext::forget_signal() {
+  const Lock lock(signal_mutex_);
+  has_signal_ = false;
+  if (has_work_) work_->recorder().forget_signal();
+}
+
+void ServedContext::ask_for_checkpoint() {
+  if (has_work_) work_->ask_for_checkpoint();
+}
+
+bool ServedContext::owes_checkpoint() const {
+  return stage_ == Stage::working && has_work_ && work_->owes_checkpoint();
+}
+
+void ServedContext::set_aside(bool ended_abruptly) {
+  go_back_before_interruption(ended_abruptly);
+  sync();
+  has_work_ = false;
+  work_.reset();
+  try {
+    for (const auto& file : {journal::journal_file(folder_), journal::replies_file(folder_)})
+      remove_file(file);
+  } catch (const Error&) {
+    // As below, a killed worker may still hold them.
+  }
+}
+
 void ServedContext::go_back_before_interruption(bool ended_abruptly) {
   if (!work_) return;
   work_->go_back_before_interruption(ended_abruptly);
@@ -78,6 +111,8 @@ Position ServedContext::position() const {
 Request ServedContext::request() const {
   const Wish wish = wish_;
   if (wish == Wish::abandon) throw ContextAbandoned();
+  // The last checkpoint waits until there is room for every reply.
+  if (wish == Wish::stop && has_lost_process_) journal::discard_replies(journal::replies_file(folder_));
   return wish == Wish::stop ? Request::stop : Request::none;
 }
 
@@ -117,7 +152,11 @@ bool ServedContext::await_first_command() {
 // Returns whether the program has released the context.
 bool ServedContext::drive() {
   work_.emplace(setting_, number_, device_.info, device_.has_others, device_.identity);
-  has_work_ = true;
+  {
+    const Lock lock(signal_mutex_);
+    if (has_signal_) work_->recorder().note_signal(true);
+    has_work_ = true;
+  }
   note_position(work_->slots().newest().snapshot().cursor);
   wait_while_paused();
   DeviceSupervisor supervisor(device_.key, device_.info, setting_.request.settings, setting_.monitor,

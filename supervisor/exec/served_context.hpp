@@ -39,12 +39,21 @@ class ServedContext {
   void wait();
   // The program may be on its way out from now on.
   void note_interruption();
+  // Recorder says what these two mean. They also hold for a context that has not had a command yet.
+  void note_signal(bool has_come);
+  void forget_signal();
+  void note_end_of_process() { has_lost_process_ = true; }
+  // The first returns at once, and the second says whether the worker has yet to answer it.
+  void ask_for_checkpoint();
+  [[nodiscard]] bool owes_checkpoint() const;
 
-  // Call wait() before these three. The first flushes the newest checkpoint. The last is for a context that
-  // the program has finished with, and deletes all but its history.
+  // Call wait() before these four. The first flushes the newest checkpoint. The third is for a context that
+  // the program has finished with, and deletes all but its history. The last is for one whose process has
+  // failed, and keeps what a resume needs.
   void sync();
   void go_back_before_interruption(bool ended_abruptly);
   void retire();
+  void set_aside(bool ended_abruptly);
 
   [[nodiscard]] bool has_ended() const { return stage_ >= Stage::halted; }
   [[nodiscard]] bool is_paused() const { return stage_ == Stage::paused; }
@@ -75,6 +84,9 @@ class ServedContext {
   std::optional<ContextWork> work_;
 
   std::atomic<bool> has_work_ = false;
+  std::atomic<bool> has_lost_process_ = false;
+  Mutex signal_mutex_;
+  bool has_signal_ STINT_GUARDED_BY(signal_mutex_) = false;
   std::atomic<Wish> wish_;
   std::atomic<Stage> stage_ = Stage::working;
   mutable Mutex position_mutex_;

@@ -27,6 +27,8 @@ class ExecAttempt final : public Attempt, private WorkSource {
   SnapshotRequest snapshot() override;
   std::uint64_t bytes_that_snapshots_wait_for() override;
   void committed() override;
+  // The only news is that the supervisor wants a checkpoint, so this place counts as one after a read.
+  void hear(const std::string& /*news*/) override { follows_read_ = true; }
 
   [[nodiscard]] ExecCursor cursor() const;
   [[nodiscard]] double progress() const;

@@ -14,6 +14,7 @@ void fields(Fields& field, ProgramRun& program) {
   field("history_bytes", program.history_bytes, std::nullopt);
   field("build_variables", program.build_variables, std::map<std::string, std::string>());
   field("exit_code", program.exit_code);
+  field("grace", program.grace, std::nullopt);
 }
 
 STINT_MESSAGE_KEYS(ExecOrder, meeting_place, context, whole_kernels, inexact, try_whole)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "shared/base/units.hpp"
 #include "shared/format/encoding.hpp"
 
 namespace stint {
@@ -21,6 +22,7 @@ struct ProgramRun {
   std::optional<std::uint64_t> history_bytes;          // This is --history, where it was given.
   std::map<std::string, std::string> build_variables;  // These were set when the run began.
   std::optional<int> exit_code;  // This is set once the program has ended without Stint's doing.
+  std::optional<Seconds> grace;  // This is --grace, where it was given.
 };
 
 template <>

@@ -89,4 +89,5 @@ def test_a_context_made_in_a_pause_gets_no_worker_and_a_stop_ends_the_pause(prog
     assert (status["state"], status["worker_pids"]) == ("paused", [])
     program.command("stop") if how == "stop" else os.killpg(supervisor.pid, signal.SIGINT)
     assert supervisor.ends(75).out == ""
-    assert (program.status()["state"], program.status()["slices"]) == ("stopped", 0)
+    # Python must get out of its call before it can raise KeyboardInterrupt, and that takes a worker.
+    assert program.status()["state"] == "stopped" and (how == "ctrl-c" or program.status()["slices"] == 0)

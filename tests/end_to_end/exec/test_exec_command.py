@@ -147,4 +147,5 @@ def test_exec_stint_holds_the_command_line(run):
         "history_bytes": None,
         "build_variables": {},
         "exit_code": 0,
+        "grace": None,
     }

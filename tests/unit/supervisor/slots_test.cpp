@@ -57,6 +57,18 @@ class SlotBooks : public testing::Test {
   std::vector<Fault> faults;
 };
 
+TEST_F(SlotBooks, AHeldCheckpointOutlastsAnyNumberOfLaterOnes) {
+  const auto at_step = [](std::uint64_t step) { return JobCursor{.step = step}; };
+  const auto is_wanted = [&](const Cursor& cursor) { return cursor.before(at_step(3)); };
+  for (std::uint64_t step = 1; step < 20; ++step) {
+    slots->hold(is_wanted);
+    commit(at_step(step));
+    flush();
+  }
+  slots->go_back(is_wanted);
+  EXPECT_EQ(loaded().checkpoint.sequence, 2U);
+}
+
 TEST_F(SlotBooks, NeverLendWhatIsKeptAndNeedOnlyFourFiles) {
   create();
   Dice dice(1);
