@@ -8,15 +8,23 @@
 namespace stint::client {
 namespace {
 
-std::optional<journal::Welcome> visit_supervisor() {
+journal::Visit describe_search() {
+  const DriverSearch search = driver_search(program_loader().code);
+  return {0, search.loader, search.library_folders, entries_of(search.environment),
+          !is_in_a_loader(program_loader().code)};
+}
+
+std::optional<journal::Welcome> visit_supervisor(const std::vector<std::string>& hidden_platforms = {}) {
   if (meeting_folder().empty()) return std::nullopt;
   journal::MeetingPlace place(meeting_folder());
   const ProgramLoader& loader = program_loader();
   // Such a process has real drivers beside the client, unless its loader goes on to start the layer.
   if (!loader.has_client_as_driver || environment_variable("OCL_ICD_FILENAMES").empty()) place.note_visited();
-  const DriverSearch search = driver_search(loader.code);
-  return place.visit({own_process_id(), search.loader, search.library_folders, entries_of(search.environment),
-                      !is_in_a_loader(loader.code), loader.platforms_below_layer});
+  static const auto* const first = new journal::Visit(describe_search());
+  journal::Visit visit = *first;
+  visit.process = own_process_id();
+  visit.platforms = hidden_platforms;
+  return place.visit(visit);
 }
 
 journal::Catalogue await_catalogue() {
@@ -54,6 +62,8 @@ const std::optional<journal::Welcome>& welcome() {
   static const auto* const answer = new std::optional(visit_supervisor());
   return *answer;
 }
+
+void tell_of_hidden_platforms(const std::vector<std::string>& names) { visit_supervisor(names); }
 
 Answers::Answers(const std::vector<journal::QueryAnswer>& real) {
   for (const auto& answer : real) answers_[answer.query] = answer.bytes;

@@ -80,12 +80,14 @@ const Path& meeting_folder();
 struct ProgramLoader {
   const void* code = nullptr;
   bool has_client_as_driver = false;
-  std::vector<std::string> platforms_below_layer;
 };
 ProgramLoader& program_loader();
 
 // Tells the supervisor how this process looks for its drivers, the first time, and returns the answer. There
 // is none where the program was not started by Stint.
 const std::optional<journal::Welcome>& welcome();
+// Names the platforms that a loader has found below the layer, so that the user hears of any that the workers
+// lack. They have those of the process's first loader.
+void tell_of_hidden_platforms(const std::vector<std::string>& names);
 
 }  // namespace stint::client

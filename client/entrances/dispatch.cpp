@@ -84,9 +84,16 @@ cl_icd_dispatch make_dispatch_table() {
 
 }  // namespace
 
-const cl_icd_dispatch& dispatch_table() {
-  static const cl_icd_dispatch table = make_dispatch_table();
+const WholeTable& whole_table() {
+  static const WholeTable table = [] {
+    WholeTable whole;
+    whole.declared() = make_dispatch_table();
+    whole.set_last(clGetKernelSuggestedLocalWorkSizeKHR);
+    return whole;
+  }();
   return table;
 }
+
+const cl_icd_dispatch& dispatch_table() { return whole_table().declared(); }
 
 }  // namespace stint::client

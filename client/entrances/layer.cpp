@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/config.hpp>
 
 #include "client/core/platform.hpp"
 #include "client/entrances/dispatch.hpp"
@@ -35,15 +36,16 @@ cl_int start_layer(const void* caller, cl_uint entries, const cl_icd_dispatch* b
   return status_of([&] {
     require(below != nullptr && entries_out != nullptr && table_out != nullptr, CL_INVALID_VALUE);
     require(is_under_stint(), CL_INVALID_OPERATION);
-    auto platforms = names_of_platforms(*below);
+    const auto platforms = names_of_platforms(*below);
     if (ProgramLoader& loader = program_loader(); loader.has_client_as_driver) {
       journal::MeetingPlace(meeting_folder()).note_visited();
       // A loader that has no driver but the client has nothing to hide, and keeps its own ways.
       require(platforms.size() != Platform::all().size(), CL_INVALID_OPERATION);
     } else {
-      loader = {.code = caller, .platforms_below_layer = std::move(platforms)};
+      loader.code = caller;
     }
-    *entries_out = std::min(entries, dispatch_entries);
+    if (!platforms.empty()) tell_of_hidden_platforms(platforms);
+    *entries_out = std::min(entries, WholeTable::entries);
     *table_out = &dispatch_table();
   });
 }
@@ -73,7 +75,7 @@ cl_int CL_API_CALL clInitLayer(cl_uint num_entries, const cl_icd_dispatch* targe
 
 // From v2026.05.29, the Khronos loader skips a layer without this function. Older headers do not declare it,
 // and no property is defined yet.
-extern "C" CL_API_ENTRY cl_int CL_API_CALL
+extern "C" BOOST_SYMBOL_EXPORT cl_int CL_API_CALL
 clInitLayerWithProperties(  // NOLINT(readability-identifier-naming)
     cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
     const cl_icd_dispatch** layer_dispatch_ret, const cl_properties* /*properties*/) {

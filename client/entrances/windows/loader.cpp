@@ -1,6 +1,7 @@
 // As OpenCL.dll, the client takes the place of the loader. Each function that it exports passes its call on:
 // to the client under Stint, and otherwise to the system's loader, so that a copy beside a program is
 // harmless.
+#include <boost/config.hpp>
 #include <boost/preprocessor/repetition/enum.hpp>
 #include <boost/preprocessor/repetition/enum_params.hpp>
 #include <tuple>
@@ -20,33 +21,36 @@ namespace {
 
 // This may be a copy from an older Stint, so it uses the library that the supervisor names. A process then
 // also has only one client, however many entrances it takes.
-cl_icd_dispatch functions_of_supervisors_client() {
-  const cl_icd_dispatch* table = &dispatch_table();
+WholeTable functions_of_supervisors_client() {
+  WholeTable table = whole_table();
   status_of([&] {
     const auto line = journal::read_private_file(journal::client_registration(meeting_folder()));
     pfn_clInitLayer start = nullptr;
+    const cl_icd_dispatch* given = nullptr;
     cl_uint entries = 0;
-    if (line && Library(to_path(line->substr(0, line->find('\n')))).find("clInitLayer", start))
-      start(dispatch_entries, &dispatch_table(), &entries, &table);
+    if (line && Library(to_path(line->substr(0, line->find('\n')))).find("clInitLayer", start) &&
+        start(WholeTable::entries, &dispatch_table(), &entries, &given) == CL_SUCCESS)
+      table.take(given, entries);
   });
-  return *table;
-}
-
-// The client's own functions fill the gaps. They find no platform, and refuse every handle.
-cl_icd_dispatch functions_of_system_loader() {
-  cl_icd_dispatch table = dispatch_table();
-  const auto loader = Library::of_system("OpenCL.dll");
-  // No loader is a layer, so that would be a copy of this library.
-  if (pfn_clInitLayer start = nullptr; loader.find("clInitLayer", start)) return table;
-#define STINT_FIND(name, count) loader.find(#name, table.name);
-  STINT_CORE_FUNCTIONS(STINT_FIND)
-  STINT_GENERIC_FUNCTIONS(STINT_FIND)
-#undef STINT_FIND
   return table;
 }
 
-const cl_icd_dispatch& target() {
-  static const cl_icd_dispatch table =
+// The client's own functions fill the gaps. They find no platform, and refuse every handle.
+WholeTable functions_of_system_loader() {
+  WholeTable table = whole_table();
+  const auto loader = Library::of_system("OpenCL.dll");
+  // No loader is a layer, so that would be a copy of this library.
+  if (pfn_clInitLayer start = nullptr; loader.find("clInitLayer", start)) return table;
+#define STINT_FIND(name, count) loader.find(#name, table.declared().name);
+  STINT_CORE_FUNCTIONS(STINT_FIND)
+  STINT_GENERIC_FUNCTIONS(STINT_FIND)
+#undef STINT_FIND
+  if (auto last = table.last(); loader.find("clGetKernelSuggestedLocalWorkSize", last)) table.set_last(last);
+  return table;
+}
+
+const WholeTable& target() {
+  static const WholeTable table =
       is_under_stint() ? functions_of_supervisors_client() : functions_of_system_loader();
   return table;
 }
@@ -65,12 +69,20 @@ struct Signature<Returned(CL_API_CALL*)(Taken...)> {
 // The build's list of exports gives each of these the name without the prefix.
 #define STINT_SIGNATURE(name) Signature<decltype(cl_icd_dispatch::name)>
 #define STINT_PARAMETER(unused, index, name) STINT_SIGNATURE(name)::Parameter<index> argument##index
-#define STINT_EXPORT(name, count)                                       \
-  extern "C" STINT_SIGNATURE(name)::Result CL_API_CALL exported_##name( \
-      BOOST_PP_ENUM(count, STINT_PARAMETER, name)) {                    \
-    return target().name(BOOST_PP_ENUM_PARAMS(count, argument));        \
+#define STINT_EXPORT(name, count)                                           \
+  extern "C" STINT_SIGNATURE(name)::Result CL_API_CALL exported_##name(     \
+      BOOST_PP_ENUM(count, STINT_PARAMETER, name)) {                        \
+    return target().declared().name(BOOST_PP_ENUM_PARAMS(count, argument)); \
   }
 STINT_CORE_FUNCTIONS(STINT_EXPORT)
 STINT_GENERIC_FUNCTIONS(STINT_EXPORT)
+
+// The client has no function of this name, so it needs no prefix.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" BOOST_SYMBOL_EXPORT cl_int CL_API_CALL
+clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                  const size_t* offset, const size_t* global, size_t* local) {
+  return target().last()(queue, kernel, dimensions, offset, global, local);
+}
 
 }  // namespace stint::client
