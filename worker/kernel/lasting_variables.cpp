@@ -61,11 +61,12 @@ std::string find_lasting_variable(const Compiler* compiler, const Build& built, 
       return fmt::format("{} {}", variable, fault);
   }
   // The driver's count includes constant variables, so it is only a fallback. It decides where there is no
-  // source, or where the probe fails to find a variable that was added to test the probe.
+  // source, or where the probe misses a planted variable that the compiler accepts.
+  const std::string planted = "__global int stint_planted = 1;";
   const bool is_counted =
-      compiler == nullptr ? lasting_bytes(own_kernels) == 0 && lasting_bytes(built) > 0
-                          : lasting_bytes(built) > 0 &&
-                                variable_named_by_probe(*compiler, "__global int stint_planted = 1;").empty();
+      lasting_bytes(built) > 0 &&
+      (compiler == nullptr ? lasting_bytes(own_kernels) == 0
+                           : variable_named_by_probe(*compiler, planted).empty() && compiler->ask("", planted).succeeded());
   return is_counted ? fmt::format("The kernels have a program-scope or static variable. It {}", fault) : "";
 }
 
