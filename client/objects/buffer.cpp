@@ -108,13 +108,16 @@ cl_mem CL_API_CALL clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
                  std::max(device->answers.template value<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U) ==
              0;
     };
-    require(std::ranges::any_of(self->context->devices, is_aligned), CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    // Some drivers take any offset, so the driver judges one that is not aligned.
+    const bool judged = !std::ranges::all_of(self->context->devices, is_aligned);
     self->parent = parent;
     self->offset = region.origin;
     self->bytes = region.size;
     if (parent->host_pointer != nullptr) self->host_pointer = parent->host_pointer + region.origin;
-    return create_memory(self, stint::journal::CreateSubBuffer{0, parent->id, self->kernel_access(),
-                                                               region.origin, region.size});
+    return create_memory(
+        self,
+        stint::journal::CreateSubBuffer{0, parent->id, self->kernel_access(), region.origin, region.size},
+        judged);
   });
 }
 
@@ -179,14 +182,19 @@ cl_int CL_API_CALL clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem sr
   return status_for<Queue>(command_queue, [&](Queue& queue) {
     const auto from = run_of(get_buffer(queue, src_buffer), src_offset, size);
     const auto to = run_of(get_buffer(queue, dst_buffer), dst_offset, size);
-    require(size > 0, CL_INVALID_VALUE);
+    const Call call{CL_COMMAND_COPY_BUFFER, num_events_in_wait_list, event_wait_list, event};
+    // Drivers differ on an empty copy.
+    if (size == 0) {
+      return queue.enqueue(call, [from, to](const Sender& sender) {
+        sender.send(stint::journal::Copy{from.place, to.place, from.size}, {}, true);
+      });
+    }
     const auto source = from.memory->offset + src_offset;
     const auto target = to.memory->offset + dst_offset;
     require(&from.memory->root() != &to.memory->root() ||
                 std::max(source, target) - std::min(source, target) >= size,
             CL_MEM_COPY_OVERLAP);
-    enqueue_copy(queue, {CL_COMMAND_COPY_BUFFER, num_events_in_wait_list, event_wait_list, event}, from, to,
-                 from.size);
+    enqueue_copy(queue, call, from, to, from.size);
   });
 }
 

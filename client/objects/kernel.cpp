@@ -113,7 +113,7 @@ void Kernel::set_argument(cl_uint index, std::size_t size, const void* value) {
   switch (const auto kind = kind_to_set(parameter, size, value)) {
     case Parameter::Kind::local:
       require(value == nullptr, CL_INVALID_ARG_VALUE);
-      require(size > 0, CL_INVALID_ARG_SIZE);
+      require(size > 0 || parameter.may_be_empty, CL_INVALID_ARG_SIZE);
       return set({Argument::Kind::local, size});
     case Parameter::Kind::buffer:
     case Parameter::Kind::image: {

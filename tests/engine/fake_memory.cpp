@@ -73,6 +73,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags, size_t bytes, void* cont
 cl_mem clCreateSubBuffer(cl_mem parent, cl_mem_flags, cl_buffer_create_type, const void* info,
                          cl_int* status) {
   const auto& region = *static_cast<const cl_buffer_region*>(info);
+  if (region.origin % 4 != 0) return made(cl_mem{}, status, CL_MISALIGNED_SUB_BUFFER_OFFSET);
   cl_mem part = parent->gpu->objects().add<_cl_mem>();
   part->bytes = parent->bytes.subspan(region.origin, region.size);
   return made(part, status);

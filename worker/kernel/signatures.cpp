@@ -42,6 +42,7 @@ Parameter read_parameter(const cl::Kernel& kernel, cl_uint index) {
     parameter.kind = Parameter::Kind::image;
   } else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
     parameter.kind = Parameter::Kind::local;
+    parameter.may_be_empty = clSetKernelArg(kernel(), index, 0, nullptr) == CL_SUCCESS;
   } else if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) {
     parameter.kind = Parameter::Kind::buffer;
   } else {

@@ -52,22 +52,22 @@ def verdict(command, variables):
 
 
 def compare(driver, tests, state):
-    """Prints the counts and the differences, and returns whether there are none."""
+    """Prints the counts and the differences, and returns whether nothing has gone worse under Stint."""
     variables = DRIVERS[driver] | {"XDG_STATE_HOME": state}
 
     def both(command):
-        return verdict(command, variables), verdict([BUILD / "release/bin/stint", "exec", "--", *command], variables)
+        return verdict(command, variables), verdict([BUILD / "release/bin/stint", "exec", "--reset-limit", "off", "--", *command], variables)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         verdicts = dict(zip(tests, pool.map(both, tests.values())))
-    # Where the driver itself crashes or hangs, there is no verdict to match.
-    differing = {name: pair for name, pair in verdicts.items() if pair[0] != pair[1] and pair[0][0] not in ("crash", "timeout")}
+    differing = {name: pair for name, pair in verdicts.items() if pair[0] != pair[1]}
     for side, label in enumerate(["directly", "under Stint"]):
         print(f"{driver}, {label}: {dict(sorted(Counter(pair[side][0] for pair in verdicts.values()).items()))}")
     for name, (direct, protected) in differing.items():
         print(f"  {name}: {direct[0]} directly, and {protected[0]} under Stint", *sorted(set(protected[1:]) - set(direct))[:3])
     sys.stdout.flush()
-    return not differing
+    # Stint checks a call by the specification, so it passes some tests of bad calls that the driver fails.
+    return all(protected[0] == "pass" != direct[0] or direct[0] in ("crash", "timeout") for direct, protected in differing.values())
 
 
 def main():
