@@ -62,6 +62,8 @@ stage = [{{ kernel = "k", global = [{self.facts["global"]}]{f", local = [{self.l
 def test_kernel_gives_what_the_bare_driver_gives(stint, written, new_folder, simulate, driver, name):
     if driver in DRIVERS and not is_installed(driver):
         pytest.skip("the driver is not installed")
+    if driver in HABITS and name.startswith("relaxed"):
+        pytest.skip("the imitated GPU rounds as the CPU behind it does")
     stint.environment |= DRIVERS.get(driver, {})
     habits = {"habits": HABITS[driver]} if driver in HABITS else {}
     kernel = Kernel(name)
