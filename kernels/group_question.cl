@@ -8,7 +8,7 @@
 __attribute__((unavailable)) size_t stint_forbidden(void) { return 0; }
 #define STINT_FORBIDDEN(...) stint_forbidden()
 #define STINT_ALLOWED(...) get_global_id(0)
-#define STINT_LOCAL __attribute__((aligned(sizeof(stint_forbidden())))) __attribute__((opencl_local))
+#define STINT_LOCAL __attribute__((aligned(sizeof(stint_forbidden())))) __local
 
 // A CPU's assembly cannot reach another work-item. Only a statement can follow this, and no declaration's label.
 #if defined(__x86_64__) || defined(__aarch64__)

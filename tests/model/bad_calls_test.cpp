@@ -206,7 +206,7 @@ TEST_F(BadCalls, WithADamagedBinary) {
   const unsigned char* start = binary.data();
   must(client().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr));
   host.make(client().clCreateProgramWithBinary, context, 1U, &device, &size, &start, nullptr);
-  binary.at(size / 2) ^= 1U;
+  binary.front() ^= 1U;
   STINT_GIVES(CL_INVALID_BINARY,
               clCreateProgramWithBinary(context, 1, &device, &size, &start, nullptr, &status));
 }

@@ -72,12 +72,14 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
   if (use() == GroupUse::none && !is_too_wide) return {};
 
   set_arguments(launcher().main());
-  auto [group, is_certain] =
+  auto [group, is_certain, is_too_large] =
       probe_.choice_for({*launcher().main(), range_, command_.offset, built.recipe().cuts_uneven_groups});
   // A launch with no more groups than compute units stays whole, so the driver still chooses.
   if (!is_certain && range_.items() / volume(group) > cutting.device.compute_units) {
     learn_use();
     if (use() == GroupUse::none && !is_too_wide) return {};
+    if (use() != GroupUse::none && !is_too_large)
+      throw CannotCut("it has no local size, and the driver's choice for it is unknown");
     group = fitting_group(command_.global, *launcher().main(), cutting.device);
     if (use() != GroupUse::none) {
       outlook_->notice =

@@ -121,7 +121,8 @@ Build Compiler::build_with_prelude(const std::string& definitions) const {
                                   allows_uneven_groups() ? "#define STINT_UNEVEN_GROUPS\n" : "", definitions,
                                   own_source("prelude.cl"), own_source("guard.cl"));
   Build made = build(before, own_source("postlude.cl"));
-  if (!made.succeeded() && made.log.find("poison") != std::string::npos) {
+  // The log need not tell whether assembly was the cause.
+  if (made.status == CL_BUILD_PROGRAM_FAILURE || made.status == CL_COMPILE_PROGRAM_FAILURE) {
     made = build("#define STINT_IS_LENIENT\n" + before, own_source("postlude.cl"));
     // PTX shows assembly outside functions too. It does not show a label, which would need one of these
     // names.

@@ -99,7 +99,8 @@ GroupProbe::Choice GroupProbe::choice_for(const Question& question) {
   if (const auto suggested = is_heavier ? suggestion_for(question) : std::nullopt) return {*suggested};
   // Rusticl and NVIDIA report one low limit for every kernel, and pass it themselves. NVIDIA does so only for
   // a light kernel.
-  return {probed, volume(probed) <= limit || (!is_heavier && !compiles_to_ptx(device_))};
+  return {probed, volume(probed) <= limit || (!is_heavier && !compiles_to_ptx(device_)),
+          is_heavier && volume(probed) > limit};
 }
 
 Extents fitting_group(const Extents& global, const Kernel& kernel, const DeviceInfo& device) {

@@ -24,7 +24,8 @@ class GroupProbe {
   };
   struct Choice {
     Extents group{};
-    bool is_certain = true;  // Otherwise the kernel may be too heavy for this group.
+    bool is_certain = true;     // Otherwise the kernel may be too heavy for this group.
+    bool is_too_large = false;  // It certainly is.
   };
   Choice choice_for(const Question& question);
 

@@ -12,11 +12,7 @@ namespace {
 using Replacements = std::map<std::string, std::string_view>;
 
 Replacements means_of_cooperating(const Vocabulary& words) {
-  Replacements names{{"local", "STINT_LOCAL"},
-                     {"__local", "STINT_LOCAL"},
-                     {"asm", "STINT_ASSEMBLY"},
-                     {"__asm", "STINT_ASSEMBLY"},
-                     {"__asm__", "STINT_ASSEMBLY"}};
+  Replacements names{{"asm", "STINT_ASSEMBLY"}, {"__asm", "STINT_ASSEMBLY"}, {"__asm__", "STINT_ASSEMBLY"}};
   const auto forbid = [&](std::string name) { names.emplace(std::move(name), "STINT_FORBIDDEN"); };
   for (const char* name :
        {"barrier", "get_num_sub_groups", "get_enqueued_num_sub_groups", "get_max_sub_group_size",
@@ -47,6 +43,8 @@ Replacements means_of_cooperating(const Vocabulary& words) {
   }
   // A name that the texts cannot form would only make the question longer.
   std::erase_if(names, [&](const auto& entry) { return !words.may_form(entry.first); });
+  if (words.may_form("local") || words.may_form("__local"))
+    names.insert({{"local", "__local"}, {"__local", "STINT_LOCAL"}});
   return names;
 }
 
