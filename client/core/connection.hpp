@@ -24,7 +24,9 @@ class Connection {
       STINT_REQUIRES(turn) {
     require(!has_failed(), CL_OUT_OF_RESOURCES);
     if constexpr (std::is_same_v<Command, journal::Launch>) supervisor_.place.note_launch();
-    const auto next = outgoing(command, {.timing = expectation.timing != nullptr, .verdict = judged});
+    const auto next = outgoing(
+        command,
+        {.timing = expectation.timing != nullptr, .verdict = judged, .previews = expectation.data.is_polled});
     const auto number = transport().send(next, expectation);
     return number ? *number : go_live(next, std::move(expectation));
   }

@@ -1,5 +1,9 @@
 #include "client/core/host_region.hpp"
 
+#include <algorithm>
+#include <cstring>
+
+#include "shared/base/units.hpp"
 #include "shared/journal/bulk_copy.hpp"
 
 namespace stint::client {
@@ -16,7 +20,23 @@ void for_each_run(const HostRegion& region, const Visit& visit) {
   }
 }
 
+class DifferenceWriter final : public HostWriter {
+ public:
+  void write(std::byte* to, const std::byte* from, std::uint64_t bytes) override {
+    for (std::uint64_t at = 0, count = 0; at < bytes; at += count) {
+      count = std::min(bytes - at, page_bytes - reinterpret_cast<std::uintptr_t>(to + at) % page_bytes);
+      if (std::memcmp(to + at, from + at, count) != 0) std::memcpy(to + at, from + at, count);
+    }
+  }
+};
+
 }  // namespace
+
+HostWriter& writer_of_differences() {
+  // It is never destroyed, because reads may end while the program exits.
+  static auto* const writer = new DifferenceWriter;
+  return *writer;
+}
 
 bool HostRegion::may_overlap(const HostRegion& other) const {
   const auto own = reinterpret_cast<std::uintptr_t>(start);
@@ -25,8 +45,12 @@ bool HostRegion::may_overlap(const HostRegion& other) const {
 }
 
 HostRegion HostRegion::part(const Triple& origin, const Triple& part_size) const {
-  return {start + origin[2] * slice_pitch + origin[1] * row_pitch + origin[0], part_size, row_pitch,
-          slice_pitch};
+  return {start + origin[2] * slice_pitch + origin[1] * row_pitch + origin[0],
+          part_size,
+          row_pitch,
+          slice_pitch,
+          writer,
+          is_polled};
 }
 
 void HostRegion::gather(std::byte* to) const {
@@ -37,7 +61,7 @@ void HostRegion::gather(std::byte* to) const {
 
 void HostRegion::scatter(const std::byte* from) const {
   for_each_run(*this, [&](std::byte* run, std::uint64_t at, std::uint64_t count) {
-    journal::bulk_copy(run, from + at, count);
+    writer != nullptr ? writer->write(run, from + at, count) : journal::bulk_copy(run, from + at, count);
   });
 }
 

@@ -8,12 +8,28 @@ namespace stint::client {
 
 using journal::Triple;
 
+// Puts the bytes of a read into the program's memory, where a plain copy would not do.
+class HostWriter {
+ public:
+  virtual ~HostWriter() = default;
+  virtual void write(std::byte* to, const std::byte* from, std::uint64_t bytes) = 0;
+  // Returns whether it keeps what the program writes meanwhile, so that nobody has to wait for it.
+  [[nodiscard]] virtual bool merges() const { return false; }
+};
+
+// This one leaves alone each page that holds the bytes already. Such a page may be read-only.
+HostWriter& writer_of_differences();
+
 // Rows of bytes in the program's memory.
 struct HostRegion {
   std::byte* start = nullptr;
   Triple size{};  // bytes in a row, rows in a slice, slices
   std::uint64_t row_pitch = 0;
   std::uint64_t slice_pitch = 0;
+  HostWriter* writer = nullptr;  // for scatter()
+  bool is_polled = false;        // A read into it wants previews.
+
+  [[nodiscard]] bool is_merged() const { return writer != nullptr && writer->merges(); }
 
   [[nodiscard]] std::uint64_t bytes() const { return size[0] * size[1] * size[2]; }
   // From the first byte to the last, gaps included.

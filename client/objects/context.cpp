@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "client/objects/event.hpp"
+#include "client/objects/shared_memory.hpp"
 #include "shared/base/checksum.hpp"
 
 namespace stint::client {
@@ -46,7 +47,8 @@ Context::Context(std::vector<std::shared_ptr<Device>> its_devices,
                  std::vector<cl_context_properties> its_properties)
     : devices(std::move(its_devices)),
       properties(std::move(its_properties)),
-      connection(request_for(devices)) {}
+      connection(request_for(devices)),
+      shared_memory_(std::make_unique<SharedMemory>(*this)) {}
 
 Context::~Context() { destructor_callbacks.call(); }
 
@@ -57,6 +59,8 @@ std::uint32_t Context::index_of(cl_device_id device) const {
 }
 
 void Context::add_callback(EventCallback callback) {
+  // Shared memory is asked for here, so that its place among the commands does not depend on timing.
+  if (callback.status == CL_COMPLETE) static_cast<void>(callback.event->status());
   Lock lock(callbacks_mutex_);
   callbacks_.push_back(std::move(callback));
   lock.unlock();
@@ -68,14 +72,18 @@ void Context::await_printing() {
   Lock turn(connection.turn);
   const auto last = connection.transport().last_sent();
   turn.unlock();
+  serve_until(last);
+}
+
+void Context::serve_until(CommandNumber last) {
   Lock lock(callbacks_mutex_);
-  last_printing_ = std::max(last_printing_, last);
+  last_unawaited_ = std::max(last_unawaited_, last);
   lock.unlock();
   serve_in_background();
 }
 
 bool Context::has_replies_to_take() const {
-  return connection.transport().needs_receiving(last_printing_) && !connection.has_failed();
+  return connection.transport().needs_receiving(last_unawaited_) && !connection.has_failed();
 }
 
 void Context::serve_in_background() {
@@ -109,6 +117,8 @@ void Context::serve() {
       });
     });
     for (const auto& callback : due) {
+      // For an event that was held back, the shared memory is asked for only now.
+      if (callback.status == CL_COMPLETE) status_of([&] { callback.event->wait(); });
       const cl_int status = callback.event->status();
       callback.function(callback.event->handle(), status < 0 ? status : callback.status, callback.user_data);
     }

@@ -11,6 +11,7 @@
 namespace stint::client {
 
 class Event;
+class SharedMemory;
 struct HeldCommand;
 
 class Context final : public ObjectOf<cl_context, CL_INVALID_CONTEXT>,
@@ -43,6 +44,10 @@ class Context final : public ObjectOf<cl_context, CL_INVALID_CONTEXT>,
   void serve_in_background();
   // Has that thread pass on what the commands so far print, since the program may never wait for them.
   void await_printing();
+  // Has that thread take the replies up to this command. The caller may have the connection's turn.
+  void serve_until(CommandNumber last);
+
+  [[nodiscard]] SharedMemory& shared_memory() const { return *shared_memory_; }
 
   const std::vector<std::shared_ptr<Device>> devices;
   const std::vector<cl_context_properties> properties;
@@ -58,9 +63,10 @@ class Context final : public ObjectOf<cl_context, CL_INVALID_CONTEXT>,
   [[nodiscard]] bool has_replies_to_take() const STINT_REQUIRES(callbacks_mutex_);
   bool take_due_callbacks(std::list<EventCallback>& due);
 
+  std::unique_ptr<SharedMemory> shared_memory_;
   Mutex callbacks_mutex_;
   std::list<EventCallback> callbacks_ STINT_GUARDED_BY(callbacks_mutex_);
-  CommandNumber last_printing_ STINT_GUARDED_BY(callbacks_mutex_) = 0;
+  CommandNumber last_unawaited_ STINT_GUARDED_BY(callbacks_mutex_) = 0;
   bool is_served_ STINT_GUARDED_BY(callbacks_mutex_) = false;
 };
 

@@ -1,6 +1,7 @@
 #include "client/objects/event.hpp"
 
 #include "client/objects/queue.hpp"
+#include "client/objects/shared_memory.hpp"
 
 namespace stint::client {
 
@@ -11,6 +12,18 @@ Event::Event(std::shared_ptr<Context> its_context, std::shared_ptr<Queue> its_qu
       type(its_type),
       timing(timed ? std::make_shared<journal::Timing>() : nullptr),
       queued_(timed ? journal::timing_now() : 0) {}
+
+cl_int Event::status() const {
+  const CommandNumber last = last_;
+  if (last != undecided && !covers_shared_memory_) {
+    const cl_int asked = status_of([&] { last_ = context->shared_memory().before_waiting_for(last); });
+    if (asked != CL_SUCCESS) return asked;
+    covers_shared_memory_ = true;
+  }
+  const cl_int reached = status_at(context->connection.transport().receive());
+  // Another thread may have decided the event meanwhile.
+  return reached == CL_COMPLETE && last == undecided ? status() : reached;
+}
 
 cl_int Event::status_at(CommandNumber finished) const {
   const CommandNumber last = last_;

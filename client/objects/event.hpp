@@ -20,8 +20,9 @@ class Event final : public ObjectOf<cl_event, CL_INVALID_EVENT> {
 
   [[nodiscard]] bool is_decided() const { return has_failed() || last_ != undecided; }
   [[nodiscard]] bool has_failed() const { return error_ != 0; }
-  // Both also tell the worker that the program wants to know.
-  [[nodiscard]] cl_int status() const { return status_at(context->connection.transport().receive()); }
+  // Both also tell the worker that the program wants to know. The first may take the connection's turn, since
+  // the event is complete only once the program's shared memory shows its work.
+  [[nodiscard]] cl_int status() const;
   [[nodiscard]] cl_int status_at(CommandNumber finished) const;
   // Returns CL_COMPLETE or an error.
   cl_int wait() const;
@@ -36,7 +37,8 @@ class Event final : public ObjectOf<cl_event, CL_INVALID_EVENT> {
  private:
   static constexpr CommandNumber undecided = ~CommandNumber{0};
 
-  std::atomic<CommandNumber> last_ = undecided;
+  mutable std::atomic<CommandNumber> last_ = undecided;
+  mutable std::atomic<bool> covers_shared_memory_ = false;
   std::atomic<cl_int> error_ = 0;
   cl_ulong queued_ = 0;
 };

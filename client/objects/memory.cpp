@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "client/objects/shared_memory.hpp"
 #include "client/objects/transfer.hpp"
 
 namespace stint::client {
@@ -21,6 +22,7 @@ std::shared_ptr<Memory> get_memory(const Queue& queue, cl_mem handle) {
 }  // namespace
 
 Memory::~Memory() {
+  context->shared_memory().remove(*this);
   context->connection.release(id);
   if (id != 0 && !parent && !image) context->buffer_allowance.give_back(bytes);
   // From here on the program may free its memory.

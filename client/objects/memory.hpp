@@ -14,7 +14,7 @@ struct ImageShape {
 };
 
 // A buffer, a sub-buffer or an image. Its contents are the worker's. The program's side has only a copy,
-// which is brought up to date by a map and sent back by an unmap.
+// which is brought up to date by a map and sent back by an unmap, and at other times by SharedMemory.
 class Memory final : public ObjectOf<cl_mem, CL_INVALID_MEM_OBJECT> {
  public:
   struct Mapped {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "client/objects/shared_memory.hpp"
+
 namespace stint::client {
 
 struct HeldCommand {
@@ -102,7 +104,8 @@ void Queue::enqueue(const Call& call, Work work) {
   require(!connection.has_failed(), CL_OUT_OF_RESOURCES);
   bool blocks = call.blocking == Blocking::yes ||
                 (call.blocking == Blocking::until_copied &&
-                 (call.event_out != nullptr || !waits.empty() || last_ > connection.transport().receive()));
+                 (call.event_out != nullptr || !waits.empty() || context->shared_memory().is_in_use() ||
+                  last_ > connection.transport().receive()));
   std::shared_ptr<Event> event;
   {
     const Lock turn(context->connection.turn);
@@ -135,7 +138,7 @@ void Queue::finish() {
   const auto held = held_before({.type = CL_COMMAND_MARKER});
   turn.unlock();
   if (!held.empty()) connection.wait_until([&] { return are_decided(held); });
-  connection.wait_for(last_);
+  connection.wait_for(context->shared_memory().before_waiting_for(last_));
   require(!connection.has_failed(), CL_OUT_OF_RESOURCES);
 }
 
@@ -217,8 +220,10 @@ cl_int CL_API_CALL clGetCommandQueueInfo(cl_command_queue command_queue, cl_comm
 
 // The worker starts every command without being told.
 cl_int CL_API_CALL clFlush(cl_command_queue command_queue) {
-  return status_of(
-      [&] { require(!get<Queue>(command_queue)->context->connection.has_failed(), CL_OUT_OF_RESOURCES); });
+  return status_for<Queue>(command_queue, [](Queue& self) {
+    require(!self.context->connection.has_failed(), CL_OUT_OF_RESOURCES);
+    self.context->shared_memory().flush();
+  });
 }
 
 cl_int CL_API_CALL clFinish(cl_command_queue command_queue) {

@@ -1,7 +1,10 @@
 #include "client/objects/transfer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
+
+#include "client/objects/shared_memory.hpp"
 
 namespace stint::client {
 namespace {
@@ -32,11 +35,21 @@ void for_each_piece(const Part& part, const HostRegion& host, const Visit& visit
   }
 }
 
-void send_read(const Sender& sender, const Part& from, const HostRegion& to,
-               const std::shared_ptr<void>& owner) {
-  for_each_piece(from, to, [&](const journal::Place& place, const Triple& size, const HostRegion& piece) {
-    sender.send(journal::Read{place, size}, {.data = piece, .data_owner = owner});
-  });
+SharedMemory& shared_memory_of(const Part& part) { return part.memory->context->shared_memory(); }
+
+// A buffer's own array may be a read-only mapping of a file, to which a driver that shares it never writes.
+HostRegion with_care_for_array(HostRegion host, const Memory& memory) {
+  if (memory.host_pointer != nullptr && host.may_overlap(host_bytes(memory.host_pointer, memory.bytes)))
+    host.writer = &writer_of_differences();
+  return host;
+}
+
+template <typename Send>
+void send_with_use(const Part& part, bool writes, const Send& send) {
+  const std::array uses{SharedMemory::use_of(part, writes)};
+  shared_memory_of(part).before(uses);
+  send();
+  shared_memory_of(part).after(uses);
 }
 
 }  // namespace
@@ -74,29 +87,56 @@ void send_write(const Sender& sender, const Part& to, const HostRegion& from) {
   });
 }
 
+void send_read(const Sender& sender, const Part& from, const Expectation& whole) {
+  for_each_piece(from, whole.data,
+                 [&](const journal::Place& place, const Triple& size, const HostRegion& piece) {
+                   Expectation expectation = whole;
+                   expectation.data = piece;
+                   sender.send(journal::Read{place, size}, std::move(expectation));
+                 });
+}
+
+void send_contents(const Sender& sender, const Part& whole, const HostRegion& contents) {
+  if (whole.memory->host_pointer == nullptr || !shared_memory_of(whole).add_array(whole, contents))
+    send_write(sender, whole, contents);
+}
+
 void enqueue_write(Queue& queue, Call call, cl_bool blocking, const Part& to, const HostRegion& from) {
   require(from.start != nullptr, CL_INVALID_VALUE);
   to.memory->require_host_access(false, true);
   if (blocking != CL_FALSE) call.blocking = Blocking::until_copied;
-  queue.enqueue(call, [=](const Sender& sender) { send_write(sender, to, from); });
+  queue.enqueue(call, [=](const Sender& sender) {
+    if (shared_memory_of(to).transfer(sender, to, from, true)) return;
+    send_with_use(to, true, [&] { send_write(sender, to, from); });
+  });
 }
 
 void enqueue_read(Queue& queue, Call call, cl_bool blocking, const Part& from, const HostRegion& to) {
   require(to.start != nullptr, CL_INVALID_VALUE);
   from.memory->require_host_access(true, false);
   if (blocking != CL_FALSE) call.blocking = Blocking::yes;
-  queue.enqueue(call, [=](const Sender& sender) { send_read(sender, from, to, nullptr); });
+  queue.enqueue(call, [=](const Sender& sender) {
+    if (shared_memory_of(from).transfer(sender, from, to, false)) return;
+    send_with_use(from, false,
+                  [&] { send_read(sender, from, {.data = with_care_for_array(to, *from.memory)}); });
+  });
 }
 
 void enqueue_copy(Queue& queue, const Call& call, const Part& from, const Part& to, const Triple& size) {
-  queue.enqueue(call, [=](const Sender& sender) { sender.send(journal::Copy{from.place, to.place, size}); });
+  queue.enqueue(call, [=](const Sender& sender) {
+    const std::array uses{SharedMemory::use_of(from, false), SharedMemory::use_of(to, true)};
+    shared_memory_of(to).before(uses);
+    sender.send(journal::Copy{from.place, to.place, size});
+    shared_memory_of(to).after(uses);
+  });
 }
 
 void enqueue_fill(Queue& queue, const Call& call, const Part& to, const void* pattern,
                   std::size_t pattern_bytes) {
   queue.enqueue(
       call, [to, copy = std::string(static_cast<const char*>(pattern), pattern_bytes)](const Sender& sender) {
-        if (to.size[0] > 0) sender.send(journal::Fill{to.place, to.size, copy});
+        if (to.size[0] > 0)
+          send_with_use(to, true, [&] { sender.send(journal::Fill{to.place, to.size, copy}); });
       });
 }
 
@@ -113,11 +153,13 @@ void* enqueue_map(Queue& queue, Call call, cl_bool blocking, cl_map_flags flags,
   const auto host = HostRegion{copy.get(), {}, memory.row_pitch, memory.slice_pitch}.part(
       {origin[0] * unit, origin[1], origin[2]}, {part.size[0] * unit, part.size[1], part.size[2]});
   if (blocking != CL_FALSE) call.blocking = Blocking::yes;
-  queue.enqueue(call, [=](const Sender& sender) {
-    if (!discards) send_read(sender, part, host, copy);
-  });
   // Drivers take a map with no flags as one for reading and writing.
-  memory.add_map({part.place, part.size, host, flags != CL_MAP_READ});
+  const bool is_written = flags != CL_MAP_READ;
+  queue.enqueue(call, [=](const Sender& sender) {
+    if (!shared_memory_of(part).map(sender, part, host, is_written) && !discards)
+      send_read(sender, part, {.data = with_care_for_array(host, *part.memory), .data_owner = copy});
+  });
+  memory.add_map({part.place, part.size, host, is_written});
   return host.start;
 }
 
@@ -127,7 +169,10 @@ void enqueue_unmap(Queue& queue, const Call& call, const std::shared_ptr<Memory>
   require(mapped.has_value(), CL_INVALID_VALUE);
   try {
     queue.enqueue(call, [memory, map = *mapped](const Sender& sender) {
-      if (map.is_written) send_write(sender, {memory, map.place, map.size}, map.host);
+      const Part part{memory, map.place, map.size};
+      if (shared_memory_of(part).unmap(sender, part, map.host, map.is_written) || !map.is_written) return;
+      send_write(sender, part, map.host);
+      shared_memory_of(part).after(std::array{SharedMemory::use_of(part, true)});
     });
   } catch (const CallError&) {
     memory->add_map(*mapped);

@@ -21,6 +21,10 @@ Triple triple_at(const std::size_t* values);
 Part run_of(const std::shared_ptr<Memory>& buffer, std::size_t offset, std::size_t bytes);
 
 void send_write(const Sender& sender, const Part& to, const HostRegion& from);
+// The expectation's data is where the whole part goes.
+void send_read(const Sender& sender, const Part& from, const Expectation& whole);
+// For a new object. It sends nothing yet where the driver would leave them in the program's array.
+void send_contents(const Sender& sender, const Part& whole, const HostRegion& contents);
 
 // Sends the command with a new object's number as its `memory`, and then the contents if there are any.
 template <typename Command>
@@ -31,7 +35,7 @@ cl_mem create_memory(const std::shared_ptr<Memory>& memory, Command command, boo
   const ObjectId id = command.memory = connection.new_object();
   connection.send(command, {}, judged);
   memory->id = id;
-  if (contents.start != nullptr) send_write({connection}, {memory, {.memory = id}, size}, contents);
+  if (contents.start != nullptr) send_contents({connection}, {memory, {.memory = id}, size}, contents);
   return hand_out(memory);
 }
 

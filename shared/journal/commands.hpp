@@ -245,19 +245,42 @@ struct AskForArgumentInfo {
   static auto fields(auto& s) { return std::tie(s.device, s.origin, s.options); }
 };
 
+// This question's bytes are a Sharing.
+struct AskSharing {
+  static constexpr std::uint16_t type = 21;
+  static auto fields(auto& /*s*/) { return std::tie(); }
+};
+
+// Says which of a program's memory the driver's device works in directly. An array is memory that was given
+// with CL_MEM_USE_HOST_PTR.
+struct Sharing {
+  std::uint32_t array_alignment =
+      0;  // An array is shared if its address is a multiple of this, unless it is 0,
+  std::uint32_t array_size_multiple = 1;    // and its size a multiple of this.
+  bool copies_arrays_at_first_use = false;  // Otherwise, one that is not shared is copied when it is given.
+  bool allocated_maps = false;              // Those of buffers with CL_MEM_ALLOC_HOST_PTR are shared.
+  bool other_maps = false;
+  bool images = false;  // All of this holds for images too.
+  static auto fields(auto& s) {
+    return std::tie(s.array_alignment, s.array_size_multiple, s.copies_arrays_at_first_use, s.allocated_maps,
+                    s.other_maps, s.images);
+  }
+};
+
 constexpr bool is_question(std::uint16_t type) {
-  return type >= AskAboutQueue::type && type <= AskForArgumentInfo::type;
+  return type >= AskAboutQueue::type && type <= AskSharing::type;
 }
 
 using Command =
     std::variant<Marker, Stage, BuildProgram, ExportProgram, ListImageFormats, CreateBuffer, CreateSubBuffer,
                  CreateImage, CreateSampler, Release, Write, Read, Copy, Fill, Launch, CreateImageView,
-                 AskAboutQueue, AskAboutKernel, AskForLocalSize, AskForArgumentInfo>;
+                 AskAboutQueue, AskAboutKernel, AskForLocalSize, AskForArgumentInfo, AskSharing>;
 
 // What the program wants to hear about a command, besides that it has finished.
 struct Wishes {
   bool timing = false;
-  bool verdict = false;  // whether the driver takes it; the program waits for that
+  bool verdict = false;   // whether the driver takes it; the program waits for that
+  bool previews = false;  // of a read, while the launch before it runs
 };
 
 }  // namespace stint::journal

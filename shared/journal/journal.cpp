@@ -13,6 +13,7 @@ struct RecordHeader {
   static constexpr std::uint16_t end_of_block = 0;
   static constexpr std::uint16_t wants_timing = 1;
   static constexpr std::uint16_t wants_verdict = 2;
+  static constexpr std::uint16_t wants_previews = 4;
   std::uint32_t body_bytes;
   std::uint16_t type;
   std::uint16_t wishes;
@@ -24,7 +25,8 @@ std::uint64_t record_bytes(std::uint64_t body_bytes) { return body_offset + roun
 
 std::uint16_t wish_bits(Wishes wishes) {
   return static_cast<std::uint16_t>((wishes.timing ? RecordHeader::wants_timing : 0) |
-                                    (wishes.verdict ? RecordHeader::wants_verdict : 0));
+                                    (wishes.verdict ? RecordHeader::wants_verdict : 0) |
+                                    (wishes.previews ? RecordHeader::wants_previews : 0));
 }
 
 JournalControl& journal_control(const SharedFile& file) {
@@ -178,7 +180,8 @@ void JournalReader::read_header() {
   record_.number = header.number;
   record_.type = header.type;
   record_.wishes = {.timing = (header.wishes & RecordHeader::wants_timing) != 0,
-                    .verdict = (header.wishes & RecordHeader::wants_verdict) != 0};
+                    .verdict = (header.wishes & RecordHeader::wants_verdict) != 0,
+                    .previews = (header.wishes & RecordHeader::wants_previews) != 0};
   record_.receipt = reinterpret_cast<Receipt*>(&rest_[sizeof header]);
   record_.body = rest_.subspan(body_offset, header.body_bytes);
 }

@@ -60,7 +60,10 @@ Verdict ReplyReader::last_verdict() const {
 
 std::optional<Reply> ReplyReader::peek() {
   after_peeked_ = position_;
-  return read_reply(file_, after_peeked_, control_.published);
+  auto reply = read_reply(file_, after_peeked_, control_.published);
+  // To the program a preview is data like any other, which a later reply replaces.
+  if (reply && reply->kind == ReplyKind::preview) reply->kind = ReplyKind::data;
+  return reply;
 }
 
 void ReplyReader::advance() {
@@ -74,7 +77,9 @@ ReplyFollower::ReplyFollower(const Path& file) : ReplyFile(file) { control_.foll
 std::optional<Reply> ReplyFollower::next() {
   const std::uint64_t published = control_.published;
   if (published - kept_from_ > reply_ring_bytes) reject("it counts replies that were never sent");
-  return read_reply(file_, position_, published);
+  auto reply = read_reply(file_, position_, published);
+  while (reply && reply->kind == ReplyKind::preview) reply = read_reply(file_, position_, published);
+  return reply;
 }
 
 void ReplyFollower::let_go() {

@@ -20,6 +20,7 @@ enum class ReplyKind : std::uint32_t {
   answer = 3,   // a part of one
   timing = 4,
   printed = 5,  // a part of what kernels have printed up to this command
+  preview = 6,  // what a read would give at a checkpoint within the launch before it
 };
 
 // In nanoseconds. The start is on the host's steady clock, and the duration is time on the device.
@@ -104,7 +105,7 @@ class ReplyFollower : ReplyFile {
   ~ReplyFollower() { leave(); }
 
   [[nodiscard]] CommandNumber finished() const { return control_.finished; }
-  // A reply's bytes last until let_go().
+  // A reply's bytes last until let_go(). Previews are left out, since they are no part of a history.
   std::optional<Reply> next();
   void let_go();
   // From now on the ring keeps nothing for this reader.

@@ -63,8 +63,10 @@ class FakeGpu {
   // Makes this the only device that the calling thread lists.
   void attach_to_this_thread();
 
-  // Set these four before the worker starts.
+  // Set these before the worker starts.
   cl_uint vendor_id = 0;
+  // Kernels work in an array that is given with CL_MEM_USE_HOST_PTR. Otherwise it is copied at once.
+  bool shares_arrays = true;
   // A work-item takes this long on the device's clock, unless its kernel is one of Stint's own.
   cl_ulong item_ns = 0;
   // Nothing is compiled. A source builds if each kernel that it declares has a function here.

@@ -59,9 +59,13 @@ cl_int move_bytes(cl_command_queue queue, Command kind, const Rectangle& from, c
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
-cl_mem clCreateBuffer(cl_context context, cl_mem_flags, size_t bytes, void* contents, cl_int* status) {
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* contents, cl_int* status) {
   cl_mem buffer = gpu_of(context).objects().add<_cl_mem>();
   buffer->gpu = &gpu_of(context);
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0 && buffer->gpu->shares_arrays) {
+    buffer->bytes = {static_cast<std::byte*>(contents), bytes};
+    return made(buffer, status);
+  }
   buffer->storage = std::make_unique_for_overwrite<cl_uint[]>((bytes + 3) / 4);
   buffer->bytes = {reinterpret_cast<std::byte*>(buffer->storage.get()), bytes};
   // A driver need not clear new memory.

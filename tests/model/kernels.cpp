@@ -1,6 +1,7 @@
 #include "tests/model/kernels.hpp"
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 
 namespace stint::model_test {
@@ -71,6 +72,11 @@ void add_kernel(const KernelCall& call) {
     count += call.value<cl_uint>(1);
 }
 
+void race_kernel(const KernelCall& call) {
+  static std::atomic<cl_uint> winners = 0;
+  call.buffer(0)[0] += call.buffer(1)[0] = winners.fetch_add(1, std::memory_order_relaxed);
+}
+
 }  // namespace
 
 std::string mixing_name(Asks asks) {
@@ -98,6 +104,7 @@ void mix_whole(Asks asks, const WholeRange& range, std::span<cl_uint> out, std::
 
 void add_kernels(engine_test::FakeGpu& gpu) {
   gpu.kernels["add"] = add_kernel;
+  gpu.kernels["race"] = race_kernel;
   for (const Asks asks : {Asks::item, Asks::range, Asks::group}) {
     gpu.kernels[mixing_name(asks)] = [asks](const KernelCall& call) {
       mix_part(asks, part_of(call), {call.value<cl_uint>(4), call.value<cl_uint>(5), call.value<cl_uint>(6)},

@@ -14,6 +14,11 @@ using engine_test::Sizes;
 constexpr const char* add_source =
     "kernel void add(global uint* counts, uint amount) { counts[get_global_id(0)] += amount; }";
 
+// It stands for a kernel whose work-items race, so its function has another winner each time.
+constexpr const char* race_source =
+    "kernel void race(global uint* out, global uint* winner) { atomic_add(out, *winner = get_global_id(0)); "
+    "}";
+
 // A mixing kernel stirs what it is told about its launch into one word for each item. An item that is
 // skipped, repeated or misinformed therefore changes the result. Stint cuts each of these in its own way.
 enum class Asks { item, range, group };

@@ -3,6 +3,7 @@
 #include "shared/journal/meeting_place.hpp"
 #include "shared/platform/files.hpp"
 #include "worker/exec/driver_answers.hpp"
+#include "worker/exec/memory/sharing_probe.hpp"
 #include "worker/exec/memory_commands.hpp"
 
 namespace stint::exec {

@@ -83,6 +83,7 @@ class CommandRunner {
   void trim(CommandNumber next);
 
   ObjectTable& objects() { return objects_; }
+  ReplyQueue& replies() { return replies_; }
 
  private:
   struct Performer;

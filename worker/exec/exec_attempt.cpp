@@ -67,6 +67,9 @@ void ExecAttempt::restore(const SlotReader* slot) {
                    saved.launch_kinds,
                    LaunchPlanner::Hooks{[&queue] { queue.allow_for_build(); },
                                         [this](const std::string& text) { notice(text); }});
+  previews_.emplace(journal::journal_file(place.context_folder(order_.context)));
+  races_.emplace(place.context_folder(order_.context), runner_->objects(), context_.session.down.queue(),
+                 saved.runner.next, runner_->replies().writer().finished());
   item_ = exec_cursor(from.cursor).item;
   items_ = exec_cursor(from.cursor).items;
   covered_ = proven_ = runner_->performed();
@@ -79,17 +82,49 @@ bool ExecAttempt::has_reached_until() const {
   return until && !Cursor(cursor()).before(*until);
 }
 
+// An attempt that checks another one's work must not be given that one's results.
+bool ExecAttempt::awaits_race_results() const { return races_->awaited() != 0 && !engine_.start().until; }
+
+bool ExecAttempt::has_reached_race_results() const {
+  return awaits_race_results() && runner_->performed() >= races_->awaited();
+}
+
+void ExecAttempt::put_back_race_results() {
+  finish_enqueued();
+  while (!engine_.begin_slice({})) continue;
+  races_->put_back(engine_.queue());
+  has_diverged_ = false;
+  end_slice();
+  engine_.queue().wait_until_at_most(0);
+}
+
+void ExecAttempt::note_command() {
+  const journal::Record& record = runner_->record();
+  races_->note(record.command, record.number, runner_->replies().is_repeat(record.number));
+}
+
 // After a read, a checkpoint saves the program from ever being told two different things.
-Boundary ExecAttempt::boundary() const { return {cursor(), follows_read_ || runner_->needs_checkpoint()}; }
+Boundary ExecAttempt::boundary() const {
+  return {cursor(), follows_read_ || wants_preview_ || runner_->needs_checkpoint()};
+}
 
 std::uint64_t ExecAttempt::bytes_that_snapshots_wait_for() { return runner_->objects().stored_bytes(); }
 
 SnapshotRequest ExecAttempt::snapshot() {
+  // A resume could not put right a checkpoint that disagrees with what the program has read.
+  finish_enqueued();
+  while (has_diverged_ || has_reached_race_results()) {
+    engine_.queue().wait_for_room();
+    advance(false);
+  }
   // The next worker starts after these commands, so the program must have heard of them all.
   for (finish_enqueued(); runner_->delivered() < runner_->performed(); finish_enqueued()) {
     engine_.queue().heartbeat.announce("waiting for the program to take its data");
     if (runner_->peek() == Next::nothing) runner_->wait(idle_wait);
   }
+  wants_preview_ = false;
+  if (item_ > 0)
+    previews_->download(cursor().command, runner_->objects(), engine_.queue(), context_.session.down);
   SavedContext saved{runner_->state(), planner_->kinds()};
   if (is_over_) saved.runner.objects = {};
   SnapshotRequest request = snapshot_of(saved, std::exchange(last_saved_, saved.runner.next),
@@ -102,12 +137,20 @@ SnapshotRequest ExecAttempt::snapshot() {
 }
 
 void ExecAttempt::committed() {
-  if (uncommitted_) runner_->trim(*std::exchange(uncommitted_, {}));
+  if (const auto next = std::exchange(uncommitted_, {})) {
+    runner_->trim(*next);
+    races_->trim(*next);
+  }
+  previews_->publish(item_ > 0 ? cursor().command : 0, runner_->replies().writer());
 }
 
 bool ExecAttempt::advance(bool /*finishing*/) {
   deliver_what_has_ended();
   const Next next = runner_->peek();
+  if (has_reached_race_results()) {
+    put_back_race_results();
+    return true;
+  }
   if (has_reached_until()) return false;
   if (next == Next::nothing) {
     is_over_ = runner_->is_finished();
@@ -117,6 +160,8 @@ bool ExecAttempt::advance(bool /*finishing*/) {
   if (next == Next::launch) start_with_launch();
   if (next == Next::other) start_with_other();
   if (next == Next::finish) finish_enqueued();
+  wants_preview_ = item_ > 0 && previews_->are_due(cursor().command, runner_->objects());
+  if (wants_preview_) engine_.hurry_checkpoint();
   last_busy_ = Clock::now();
   return true;
 }
@@ -162,7 +207,7 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
 
   for (bool is_empty = outline.extent.launches == 0;; is_empty = false) {
     const Next next = runner_->peek();
-    if (next == Next::finish || has_reached_until()) break;
+    if (next == Next::finish || has_reached_until() || has_reached_race_results()) break;
     if (!is_empty && (read_bytes >= most_read_bytes || since(began) >= pacer.target() / 2)) break;
     if (next == Next::nothing) {
       if (std::exchange(has_waited, true) || runner_->wanted() > covered_) break;
@@ -205,20 +250,26 @@ double ExecAttempt::progress() const {
 
 void ExecAttempt::end_slice() {
   if (runner_->performed() == covered_) return engine_.end_slice(cursor(), progress());
-  end_slice_with(engine_.integrity().ask_for_proof());
+  const bool saves_races = races_->try_download(runner_->performed(), engine_.queue());
+  end_slice_with(engine_.integrity().ask_for_proof(), saves_races);
 }
 
 void ExecAttempt::end_slice_with_read(const IntegrityCheck::Words& words) {
+  note_command();
+  const bool saves_races = races_->try_download(runner_->performed() + 1, engine_.queue());
   auto proof = engine_.integrity().ask_for_proof(words);
   runner_->perform_fetched(proof.fetched);
   follows_read_ = true;
-  end_slice_with(std::move(proof));
+  end_slice_with(std::move(proof), saves_races);
 }
 
-void ExecAttempt::end_slice_with(IntegrityCheck::Proof proof) {
+void ExecAttempt::end_slice_with(IntegrityCheck::Proof proof, bool saves_races) {
   covered_ = runner_->performed();
   engine_.end_slice(cursor(), progress(), &proof);
   unproven_.push_back({engine_.queue().closed(), covered_, std::move(proof)});
+  if (!saves_races) return;
+  engine_.queue().wait_until_at_most(0, longest_spin);
+  deliver_what_has_ended();
 }
 
 void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_timed) {
@@ -240,7 +291,9 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   follows_read_ = false;
   items_ = launch.items();
   item_ = runner_->is_refused() || part.launch.end == items_ ? 0 : part.launch.end;
-  if (item_ == 0) runner_->end_launch();
+  if (item_ != 0) return;
+  note_command();
+  runner_->end_launch();
 }
 
 std::uint64_t ExecAttempt::perform_other() {
@@ -250,6 +303,7 @@ std::uint64_t ExecAttempt::perform_other() {
       read == nullptr ? 0 : runner_->objects().memory(read->from.memory).unit_bytes * volume(read->size);
   follows_read_ = read != nullptr;
   engine_.queue().allow_for_bytes(read_bytes + bytes_moved_by(command, runner_->objects()));
+  note_command();
   runner_->perform(engine_.queue().queues.ordered());
   return read_bytes;
 }
@@ -296,12 +350,17 @@ void ExecAttempt::deliver_what_has_ended() {
     engine_.integrity().verify(unproven_.front().proof);
     proven_ = unproven_.front().last;
   }
+  races_->commit(proven_);
   if (proven_ > before) deliver();
 }
 
 void ExecAttempt::deliver() {
   // With --inexact, each call gets past one more difference.
   while (const auto difference = runner_->deliver(proven_)) {
+    if (awaits_race_results()) {
+      has_diverged_ = true;
+      continue;
+    }
     const auto& name = difference->memory_name;
     const auto what = name.empty()
                           ? "a buffer"

@@ -9,6 +9,8 @@
 #include "worker/exec/catalogue_writer.hpp"
 #include "worker/exec/command_runner.hpp"
 #include "worker/exec/launch_planner.hpp"
+#include "worker/exec/memory/previews.hpp"
+#include "worker/exec/memory/race_results.hpp"
 
 namespace stint::exec {
 
@@ -33,14 +35,18 @@ class ExecAttempt final : public Attempt, private WorkSource {
   [[nodiscard]] ExecCursor cursor() const;
   [[nodiscard]] double progress() const;
   [[nodiscard]] bool has_reached_until() const;
+  [[nodiscard]] bool awaits_race_results() const;
+  [[nodiscard]] bool has_reached_race_results() const;
 
+  void put_back_race_results();
+  void note_command();
   void start_with_launch();
   void start_with_other();
   // Adds further commands to the open slice for as long as they fit, and ends it.
   void fill_slice(SliceOutline& outline);
   void end_slice();
   void end_slice_with_read(const IntegrityCheck::Words& words);
-  void end_slice_with(IntegrityCheck::Proof proof);
+  void end_slice_with(IntegrityCheck::Proof proof, bool saves_races);
   void enqueue_part(const LaunchPlanner::Part& part, bool must_be_timed);
   // Returns how many bytes it reads for the program.
   std::uint64_t perform_other();
@@ -57,10 +63,14 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::vector<cl::Device> devices_;
   std::optional<CommandRunner> runner_;
   std::optional<LaunchPlanner> planner_;
+  std::optional<Previews> previews_;
+  std::optional<RaceResults> races_;
 
   std::uint64_t item_ = 0;   // of the launch in progress
   std::uint64_t items_ = 0;  // that it has in all
   bool follows_read_ = false;
+  bool wants_preview_ = false;
+  bool has_diverged_ = false;  // A read has differed, and the results of the races are not back yet.
   bool is_over_ = false;
   std::map<std::uint64_t, Clock::time_point> timed_at_;  // The key is a kind of launch.
 

@@ -77,6 +77,7 @@ class ObjectTable {
   ObjectTable(cl::Context context, std::vector<cl::Device> devices, Build own_kernels);
 
   [[nodiscard]] const cl::Context& context() const { return context_; }
+  [[nodiscard]] const Build& own_kernels() const { return own_kernels_; }
   [[nodiscard]] const cl::Device& device(std::uint32_t index) const;
   [[nodiscard]] BuiltRecipe build(std::uint32_t device, journal::Recipe recipe,
                                   const std::vector<const BuiltRecipe*>& inputs = {}) const;

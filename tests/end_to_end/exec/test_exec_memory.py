@@ -1,0 +1,111 @@
+"""Memory that the driver shares with the device behaves as it does without Stint, and races survive a reset."""
+
+import pytest
+
+from host_runs import HostRun, python, said
+
+
+@pytest.fixture
+def run(stint, new_folder):
+    return HostRun(stint, new_folder("program"))
+
+
+# Each part leans on the driver in one way. Under Stint, the worker is killed in between.
+SHARING = """
+    flags, map_flags = cl.mem_flags, cl.map_flags
+    add = build(ADD).add
+    fault = kill_worker if 'STINT_EXEC_FOLDER' in os.environ else lambda: None
+
+    def lend(array, more=0):
+        return cl.Buffer(context, flags.USE_HOST_PTR | more, hostbuf=array)
+
+    # An array is filled after it was lent, and then read and written with no map, after each kind of wait.
+    array = np.zeros(100_000, np.uint32)
+    lent = lend(array)
+    array[:] = 5
+    other = zeros(1)
+    waits = [lambda event: queue.finish(), lambda event: event.wait(), lambda event: read(other),
+             lambda event: cl.enqueue_copy(queue, other, np.ones(1, np.uint32)),
+             lambda event: wait_for(lambda: event.command_execution_status == 0, 'the launch')]
+    for step, wait in enumerate(waits):
+        wait(add(queue, array.shape, None, lent, np.uint32(10)))
+        say(int(array.sum()))
+        array[step * 5000] += 1000
+    fault()
+
+    # The program writes one half while a kernel has the other.
+    add(queue, (50_000,), None, lent, np.uint32(1))
+    array[50_000:] = 7
+    add(queue, (50_000,), None, lent, np.uint32(1), global_offset=(50_000,))
+    lent.release()
+    queue.finish()
+    say(int(array.sum()))
+
+    # A map is kept while kernels and the program take turns.
+    for more in [flags.ALLOC_HOST_PTR, 0]:
+        counts = cl.Buffer(context, flags.COPY_HOST_PTR | more, hostbuf=np.zeros(64, np.uint32))
+        kept, _ = cl.enqueue_map_buffer(queue, counts, map_flags.READ | map_flags.WRITE, 16, (8,), np.uint32)
+        for step in range(3):
+            kept[step] += 100
+            add(queue, (64,), None, counts, np.uint32(1)).wait()
+        say(kept.tolist())
+        add(queue, (64,), None, counts, np.uint32(1))
+        kept.base.release(queue)
+        say(read(counts).tolist())
+    fault()
+
+    # A file that cannot be written is lent, mapped, and read into.
+    np.arange(4096, dtype=np.uint32).tofile('table')
+    table = np.memmap('table', np.uint32, 'r')
+    lent, copy = lend(table, flags.READ_ONLY), zeros(4096)
+    cl.enqueue_copy(queue, copy, lent)
+    mapped, _ = cl.enqueue_map_buffer(queue, lent, map_flags.READ, 0, table.shape, np.uint32)
+    say(int(mapped.sum()), int(read(copy).sum()))
+
+    pixels = np.zeros((8, 16, 4), np.uint8)
+    form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT8)
+    image = cl.Image(context, flags.USE_HOST_PTR, form, (16, 8), hostbuf=pixels)
+    cl.enqueue_fill_image(queue, image, np.full(4, 3, np.uint32), (2, 2), (4, 4)).wait()
+    say(int(pixels.sum()))
+"""
+
+
+def test_shared_memory_behaves_as_on_the_driver(run):
+    program = python(SHARING)
+    assert said(run.run(*program)) == said(run.directly(*program))
+
+
+def test_a_program_can_poll_a_mapped_counter_during_a_launch(run, simulate):
+    program = python("""
+        count = build('kernel void count(global uint* done) { atomic_inc(done); }').count
+        counter = cl.Buffer(context, cl.mem_flags.ALLOC_HOST_PTR | cl.mem_flags.COPY_HOST_PTR, hostbuf=np.zeros(1, np.uint32))
+        done, _ = cl.enqueue_map_buffer(queue, counter, cl.map_flags.READ, 0, (1,), np.uint32)
+        count(queue, (4096,), (8,), counter)
+        seen = [0]
+        while seen[-1] < 4096:
+            seen.append(wait_for(lambda: (now := int(done[0])) != seen[-1] and now, 'progress'))
+            if len(seen) == 2:
+                kill_worker()
+        say(seen)
+    """)
+    (seen,) = said(run.run(*program, driver=simulate(dear_item_ms=0.25), slice="10ms"))
+    assert len(seen) > 3 and seen == sorted(seen) and seen[-1] == 4096
+
+
+def test_a_search_that_appends_its_hits_survives_a_killed_worker(run):
+    # The items are many, so that a new worker cuts the launch elsewhere and its threads append in another order.
+    program = python("""
+        find = build('''kernel void find(uint base, global uint* hits) {
+            uint x = base + get_global_id(0);
+            if (x % 61 == 0) hits[1 + atomic_inc(hits)] = x; }''').find
+        hits, found = zeros(4096), []
+        for step in range(12):
+            cl.enqueue_fill_buffer(queue, hits, np.uint32(0), 0, hits.size)
+            find(queue, (2**17,), (64,), np.uint32(step * 2**17), hits)
+            array = read(hits)
+            found += sorted(array[1 : 1 + array[0]].tolist())
+            if step % 5 == 4:
+                kill_worker()
+        say(found == list(range(0, 12 * 2**17, 61)))
+    """)
+    assert said(run.run(*program)) == [True]
