@@ -109,3 +109,28 @@ def test_a_search_that_appends_its_hits_survives_a_killed_worker(run):
         say(found == list(range(0, 12 * 2**17, 61)))
     """)
     assert said(run.run(*program)) == [True]
+
+
+def test_a_resume_gives_shared_memory_what_it_held(run):
+    program = python("""
+        add, array = build(ADD).add, np.zeros(4096, np.uint32)
+        lent, counts = cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=array), zeros(1)
+        kept, _ = cl.enqueue_map_buffer(queue, counts, cl.map_flags.READ | cl.map_flags.WRITE, 0, (1,), np.uint32)
+        for step in range(12):
+            add(queue, array.shape, None, lent, np.uint32(kept[0]))
+            add(queue, (1,), None, counts, np.uint32(1))
+            queue.finish()
+            array[step] += 1
+            kept[0] += array[0] % 7
+            say(int(array.sum()), int(kept[0]))
+            if step == 7 and not Path('go on').exists():
+                time.sleep(600)
+    """)
+    supervisor = run.start(*program, checkpoint_every="2ms")
+    supervisor.reaches(lambda: supervisor.out.count("\n") == 8, "eight steps")
+    run.command("stop")
+    supervisor.ends(75)
+    (run.cwd / "go on").touch()
+    resumed = run.run(*program)
+    assert "Resuming" in resumed.err and "differ" not in resumed.err
+    assert said(resumed) == said(run.directly(*program))
