@@ -1,7 +1,6 @@
 #include "client/core/connection.hpp"
 
-#include <algorithm>
-
+#include "client/core/resume/redo.hpp"
 #include "shared/platform/host_process.hpp"
 
 namespace stint::client {
@@ -46,20 +45,20 @@ CommandNumber Connection::go_live(const Outgoing& command, Expectation&& expecta
         live_.emplace(supervisor_, place.context_folder(context), handover.first, replaying_->finished());
     transport_ = &live;
     place.bell().ring();
-    const auto append = [&](const Outgoing& next, Expectation&& its_expectation) {
-      number = live.append(next, std::move(its_expectation));
+    const Append append = [&](const Outgoing& next, Expectation&& its_expectation) {
+      const auto appended = live.append(next, std::move(its_expectation));
       // A worker that starts within a launch must find that launch in the journal.
-      if (number == handover.first) place.write_request(context, request_);
+      if (appended == handover.first) place.write_request(context, request_);
+      return appended;
     };
-    for (const auto& kept : handover.commands) {
-      const auto copy = [&](std::byte* to) { std::ranges::copy(journal::view_bytes(kept.body), to); };
-      append({kept.type, kept.wishes, kept.body.size(), copy}, {});
-    }
-    append(command, std::move(expectation));
-    for (const auto& [object, count] : handover.releases) {
+    redo(handover, live, append);
+    number = append(command, std::move(expectation));
+    for (const auto& [object, count] : handover.releases.value_or(FollowedHistory::Releases())) {
       if (count > 0) released_before_.insert(object);
       if (count < 0) live.append(outgoing(journal::Release{object}), {});
     }
+  } catch (const Replay::Obstacle& obstacle) {
+    replaying_->await_end(obstacle.text);
   } catch (const std::exception& error) {
     replaying_->await_end(fmt::format("cannot go on. {}", error.what()));
   }

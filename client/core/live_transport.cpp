@@ -58,6 +58,18 @@ void LiveTransport::await_verdict(CommandNumber command) {
   require(status == CL_SUCCESS, status);
 }
 
+void LiveTransport::await_worker(CommandNumber command) {
+  hurry(command);
+  wait_until([&] { return replies_.finished() >= command; });
+  receive();
+  require(!has_failed(), CL_OUT_OF_RESOURCES);
+}
+
+void LiveTransport::leave_out_printed(std::uint64_t bytes) {
+  const Lock lock(mutex_);
+  printed_before_ = bytes;
+}
+
 void LiveTransport::take(const journal::Reply& reply) {
   using Kind = journal::ReplyKind;
   if (reply.kind == Kind::printed)
@@ -85,7 +97,10 @@ void LiveTransport::take(const journal::Reply& reply) {
 
 void LiveTransport::finish_up_to(CommandNumber last) {
   for (; !printed_.empty() && printed_.front().command <= last; printed_.pop_front()) {
-    write_standard_output(printed_.front().text);
+    const std::string_view text = printed_.front().text;
+    const auto repeated = std::min<std::uint64_t>(printed_before_, text.size());
+    printed_before_ -= repeated;
+    write_standard_output(text.substr(repeated));
   }
   for (; !expected_.empty() && expected_.front().command <= last; expected_.pop_front()) {
     const auto& entry = expected_.front();

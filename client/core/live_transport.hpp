@@ -21,6 +21,10 @@ class LiveTransport final : public Transport {
   // These are the two halves of send(). The first waits only for room in the journal.
   CommandNumber append(const Outgoing& command, Expectation&& expectation);
   void await_verdict(CommandNumber command);
+  // Waits until the worker has done this command, even if the program has heard of it before.
+  void await_worker(CommandNumber command);
+  // The program has had this much of what the kernels will print.
+  void leave_out_printed(std::uint64_t bytes);
 
   [[nodiscard]] CommandNumber last_sent() const override { return journal_.last(); }
   CommandNumber receive() override;
@@ -54,6 +58,7 @@ class LiveTransport final : public Transport {
   Mutex mutex_;  // It is taken after the connection's turn.
   std::deque<Expected> expected_ STINT_GUARDED_BY(mutex_);
   std::deque<Printed> printed_ STINT_GUARDED_BY(mutex_);
+  std::uint64_t printed_before_ STINT_GUARDED_BY(mutex_) = 0;
   std::uintptr_t reads_begin_ STINT_GUARDED_BY(mutex_) = 0;  // the expected data lies between these addresses
   std::uintptr_t reads_end_ STINT_GUARDED_BY(mutex_) = 0;
 };

@@ -4,8 +4,6 @@
 #include <thread>
 #include <utility>
 
-#include "shared/platform/host_process.hpp"
-
 namespace stint::client {
 
 ReplayingTransport::~ReplayingTransport() {
@@ -13,6 +11,10 @@ ReplayingTransport::~ReplayingTransport() {
 }
 
 std::optional<CommandNumber> ReplayingTransport::send(const Outgoing& command, Expectation& expectation) {
+  if (command.type == journal::Marker::type) {
+    if (expectation.timing) add_time(*expectation.timing, 0);
+    return last_sent();
+  }
   encoded_.type = command.type;
   encoded_.wishes = command.wishes;
   encoded_.body.resize(command.bytes);
@@ -24,8 +26,8 @@ std::optional<CommandNumber> ReplayingTransport::send(const Outgoing& command, E
   };
   try {
     handover_ = replay_->answer(encoded_, std::ref(answer));
-  } catch (const Replay::Difference& difference) {
-    await_end("differs from its history " + difference.text);
+  } catch (const Replay::Obstacle& obstacle) {
+    await_end(obstacle.text);
   } catch (const Error& error) {
     await_end(fmt::format("cannot go on. {}", error.what()));
   }
@@ -38,24 +40,17 @@ std::optional<CommandNumber> ReplayingTransport::send(const Outgoing& command, E
 
 void ReplayingTransport::give(const journal::HistoryEntry& entry, const Expectation& expectation) {
   ++last_sent_;
-  if (entry.kind == journal::HistoryEntry::Kind::unanswered) return unanswered_since_.store(Clock::now());
   using Kind = journal::ReplyKind;
   bool lacks_data = expectation.data.start != nullptr;
   for (const auto& [kind, bytes] : entry.replies) {
-    if (kind == Kind::printed) {
-      write_standard_output(journal::view_text(bytes));
-    } else if (kind == Kind::data && std::exchange(lacks_data, false) &&
-               bytes.size() == expectation.data.bytes()) {
+    if (kind == Kind::printed) continue;
+    if (kind == Kind::data && std::exchange(lacks_data, false) && bytes.size() == expectation.data.bytes()) {
       expectation.data.scatter(bytes.data());
     } else if (kind == Kind::answer && expectation.answer) {
       expectation.answer->append(journal::view_text(bytes));
     } else if (kind == Kind::timing && expectation.timing) {
       // The duration is the stored one, so that a program that tunes by it makes the same choices again.
-      const auto duration = journal::decode<journal::Timing>(journal::view_text(bytes)).duration;
-      replayed_time_ = std::max(replayed_time_, journal::timing_now());
-      if (expectation.timing->start == 0) expectation.timing->start = replayed_time_;
-      expectation.timing->duration += duration;
-      replayed_time_ += duration;
+      add_time(*expectation.timing, journal::decode<journal::Timing>(journal::view_text(bytes)).duration);
     } else {
       journal::reject("a stored reply does not fit its command");
     }
@@ -64,18 +59,15 @@ void ReplayingTransport::give(const journal::HistoryEntry& entry, const Expectat
   finished_ = last_sent();
 }
 
-CommandNumber ReplayingTransport::receive() {
-  // A program may look whether such a command has finished, but one that keeps looking would never go on.
-  if (const auto sent = unanswered_since_.load(); sent != Clock::time_point() && since(sent) > 10s) {
-    await_end(
-        "differs from its history: it waits for a command that had not finished when its process ended.\nThe "
-        "likely cause is a process that was killed the first time.");
-  }
-  return finished_;
+void ReplayingTransport::add_time(journal::Timing& timing, std::uint64_t duration) {
+  replayed_time_ = std::max(replayed_time_, journal::timing_now());
+  if (timing.start == 0) timing.start = replayed_time_;
+  timing.duration += duration;
+  replayed_time_ += duration;
 }
 
 void ReplayingTransport::await_end(const std::string& obstacle) {
-  journal::ResumeTable(meeting_folder()).report_obstacle(obstacle);
+  journal::ResumeTable(meeting_folder()).notes().obstacle.write(obstacle);
   bell().ring();
   while (supervisor_.place.supervisor_lives()) std::this_thread::sleep_for(SupervisorLink::check_interval);
   supervisor_.is_lost = true;

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "client/core/replay.hpp"
+#include "client/core/resume/replay.hpp"
 #include "client/core/transport.hpp"
 
 namespace stint::client {
 
-// Gives a resumed program the stored replies to each command as it is sent, until the history ends.
+// Gives a resumed program the stored replies to each command as it is sent, until the history ends or the
+// program differs from it.
 //
 // The commands are counted anew here, since their real numbers are not known yet. This count stays behind
 // those numbers, as it leaves out the commands that are not compared.
@@ -17,7 +18,7 @@ class ReplayingTransport final : public Transport {
 
   std::optional<CommandNumber> send(const Outgoing& command, Expectation& expectation) override;
   [[nodiscard]] CommandNumber last_sent() const override { return last_sent_; }
-  CommandNumber receive() override;
+  CommandNumber receive() override { return finished_; }
   journal::Bell& bell() override { return supervisor_.place.bell(); }
 
   // Once send() has returned nothing, this says how the context goes on.
@@ -27,13 +28,13 @@ class ReplayingTransport final : public Transport {
 
  private:
   void give(const journal::HistoryEntry& entry, const Expectation& expectation);
+  void add_time(journal::Timing& timing, std::uint64_t duration);
 
   std::optional<Replay> replay_;  // It ends at the handover.
   std::optional<Replay::Handover> handover_;
   Replay::Command encoded_;          // Its memory serves one command after another.
   std::uint64_t replayed_time_ = 0;  // The last replayed command ended then, as timing_now() counts.
   std::atomic<CommandNumber> last_sent_ = 0;
-  std::atomic<Clock::time_point> unanswered_since_{};  // The history had no answer to a command of that time.
 };
 
 }  // namespace stint::client

@@ -77,6 +77,8 @@ void fields(Fields& field, Status& status) {
   field("failure_time", status.failure_time, std::nullopt);
   field("worker_pids", status.worker_pids);
   field("program_pid", status.program_pid, std::nullopt);
+  field("resumable", status.resumable, std::nullopt);
+  field("history_is_short", status.history_is_short, false);
 }
 
 void fields(Fields& field, KnownRun& run) { field("folder", run.folder); }

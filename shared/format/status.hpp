@@ -46,6 +46,10 @@ struct Status {
   std::optional<double> failure_time;  // The run ended with the state `failed` then.
   std::vector<int> worker_pids;
   std::optional<int> program_pid;
+  // Only a program's run has these two. A resume would get this far without a device, and a short history
+  // means that a stop would not bring that up to date.
+  std::optional<Position> resumable;
+  bool history_is_short = false;
 
   [[nodiscard]] bool has_supervisor() const {
     return state == RunState::running || state == RunState::paused || state == RunState::queued;

@@ -36,6 +36,19 @@ File new_history(const Path& file, const HistoryStart& start) {
 
 }  // namespace
 
+std::string_view HistoryEntry::data() const {
+  const auto found = std::ranges::find(replies, ReplyKind::data, &StoredReply::kind);
+  return found == replies.end() ? std::string_view() : view_text(found->bytes);
+}
+
+std::string HistoryEntry::answer() const {
+  std::string whole;
+  for (const auto& reply : replies) {
+    if (reply.kind == ReplyKind::answer) whole += view_text(reply.bytes);
+  }
+  return whole;
+}
+
 HistoryWriter::HistoryWriter(const Path& file, const HistoryStart& start)
     : file_(new_history(file, start)), written_(file_.size()) {}
 
@@ -53,7 +66,12 @@ void HistoryWriter::add(const HistoryEntry& entry) {
 }
 
 void HistoryWriter::write() {
-  file_.write(written_, std::span(buffer_).first(used_));
+  try {
+    file_.write(written_, std::span(buffer_).first(used_));
+  } catch (const Error&) {
+    file_.truncate(written_);
+    throw;
+  }
   written_ += std::exchange(used_, 0);
 }
 

@@ -41,7 +41,16 @@ struct HistoryEntry {
   static auto fields(auto& s) { return std::tie(s.kind, s.sum, s.verdict, s.replies); }
 
   [[nodiscard]] bool ends_a_command() const { return kind == Kind::done || kind == Kind::unanswered; }
+  // These are empty for a command that has no such reply.
+  [[nodiscard]] std::string_view data() const;
+  [[nodiscard]] std::string answer() const;
 };
+
+// Returns whether the program gets more from a command of this type than that it has finished.
+constexpr bool has_answer(std::uint16_t type) {
+  return type == Read::type || type == BuildProgram::type || type == ExportProgram::type ||
+         type == ListImageFormats::type || is_question(type);
+}
 
 // Adds entries in memory, and writes them when it is told to. It never flushes.
 class HistoryWriter {
@@ -53,6 +62,7 @@ class HistoryWriter {
 
   void add(const HistoryEntry& entry);
   [[nodiscard]] std::uint64_t unwritten_bytes() const { return used_; }
+  // If this fails, the file is as it was, and the entries are still unwritten.
   void write();
 
  private:

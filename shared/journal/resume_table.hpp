@@ -22,6 +22,20 @@ struct StoredContext {
   State state = State::lost;
   std::uint64_t devices = 0;  // This is ContextRequest::identity.
   CommandNumber next = 1;
+  bool is_earlier = false;  // It belongs to an earlier run, from which the program has differed.
+};
+
+// A message in a mapped file. It has its room from the start, since it may be about a full disk.
+class SharedText {
+ public:
+  // While another thread or process is using the text, these do nothing and return nothing.
+  void write(std::string_view text);
+  std::optional<std::string> read();
+
+ private:
+  std::atomic<std::uint32_t> is_in_use_;
+  std::atomic<std::uint32_t> bytes_;
+  std::array<char, 1000> letters_;
 };
 
 class ResumeTable {
@@ -32,16 +46,26 @@ class ResumeTable {
     std::atomic<std::uint32_t> taken;        // One new context has made this one its own.
     std::atomic<std::uint32_t> caught_up;    // Some new context has had all of the commands before `next`.
     std::atomic<std::uint32_t> has_gone_on;  // That context has gone on from the checkpoint.
-    std::atomic<std::uint32_t> is_given_up;  // With --inexact, a context that is like it has started anew.
+    // A new context has left this history at this command. Unless it had made the history its own, it may
+    // just be another context, while the owner is still on its way.
+    std::atomic<CommandNumber> left_at;
+    std::atomic<std::uint32_t> was_left_by_owner;
+    SharedText difference;  // This follows the words "differs from its history".
   };
   struct Notes {
-    std::uint32_t allows_other_uploads;  // This is --inexact.
-    std::atomic<std::uint32_t> met_other_upload;
+    std::uint32_t ignores_padding;
+    std::uint32_t is_inexact;
+    std::atomic<std::uint64_t> most_kept_bytes;  // A context keeps this much of its commands on the disk.
+    std::atomic<std::uint32_t> met_other_padding;
+    std::atomic<std::uint32_t> met_other_read;
     std::atomic<std::uint32_t> has_gone_on;  // Some context has left its history, and uses the device.
+    // A client says here why its program cannot go on, and then waits to be ended. The text follows the
+    // program's name in a sentence.
+    SharedText obstacle;
   };
 
   // For the supervisor: makes the file.
-  ResumeTable(const Path& meeting_folder, std::span<const StoredContext> contexts, bool inexact);
+  ResumeTable(const Path& meeting_folder, std::span<const StoredContext> contexts);
   // For clients, where the run is a resumed one.
   explicit ResumeTable(const Path& meeting_folder);
   static bool exists_in(const Path& meeting_folder);
@@ -49,13 +73,12 @@ class ResumeTable {
   [[nodiscard]] Notes& notes() const;
   [[nodiscard]] std::span<Row> rows() const;
 
-  // A client says here why its program cannot go on, and then waits to be ended. The text follows the
-  // program's name in a sentence.
-  void report_obstacle(const std::string& text) const;
-  [[nodiscard]] std::optional<std::string> obstacle() const;
-
  private:
   SharedFile file_;
 };
+
+// The files in which a process keeps its commands lie in the meeting place, and their names begin with this
+// and the process's id.
+constexpr std::string_view kept_commands_prefix = "commands-";
 
 }  // namespace stint::journal

@@ -115,7 +115,11 @@ void add_program_flags(CLI::App& command, Options& options) {
       ->allow_extra_args(false)
       ->group(group);
   command
-      .add_flag("--inexact", options.inexact, "Go on when work done again, or an upload on resume, differs")
+      .add_flag("--inexact", options.inexact, "Go on when racing kernels give other bytes the second time")
+      ->group(group);
+  command
+      .add_flag("--ignore-padding", options.ignores_padding,
+                "For this resume, take uploads and structs with other bytes as unchanged")
       ->group(group);
   add_value(
       command, "--history", "SIZE", options.history_bytes,
@@ -124,7 +128,7 @@ void add_program_flags(CLI::App& command, Options& options) {
                    ? 0
                    : with_unit<std::uint64_t>(CLI::AsSizeValue(true), text, flag, "512MiB or 20GB, or 0");
       },
-      "The most to keep for `resume` (default: 4GiB; 0 keeps none)")
+      "The most to keep for `resume` (default: half the free disk; 0: none)")
       ->group(group);
   add_value(command, "--grace", "TIME", options.grace, parse_time,
             "How long the program has to end after a stop (default: 30s)")
@@ -238,6 +242,7 @@ const std::array all_commands{
             [](CLI::App& command, Options& options) {
               add_target(command, options, "DIR", "The run's folder");
               command.add_flag("--finish", options.finish, "Complete the step and write the results instead");
+              command.add_flag("--force", options.force, "Stop even if a resume would have to do work again");
             }},
     Command{
         "pause", pause_command, "Free a run's device until `stint resume`", "stint pause render.run",

@@ -31,6 +31,7 @@ struct Options {
   bool replay = false;
   bool more = false;
   bool finish = false;
+  bool force = false;
   bool check = false;
 
   std::optional<std::string> buffer;
@@ -46,6 +47,7 @@ struct Options {
   std::vector<std::string> program;  // These are the words after --.
   std::vector<std::string> whole_kernels;
   bool inexact = false;
+  bool ignores_padding = false;
   std::optional<std::uint64_t> history_bytes;
   std::optional<Seconds> grace;
   bool quiet = false;

@@ -41,8 +41,8 @@ ExitCode resume_program(const RunLayout& run, const Options& options) {
                          .history_bytes = options.history_bytes,
                          .grace = options.grace};
   try {
-    return run_program(
-        {flags, options.target, settings, options.stop_after, false, options.quiet, options.queue, true});
+    return run_program({flags, options.target, settings, options.stop_after, false, options.quiet,
+                        options.queue, options.ignores_padding, true});
   } catch (const Error& error) {
     throw as_exec_error(error);
   }
@@ -54,10 +54,11 @@ ExitCode resume_command(const Options& options) {
   const RunLayout run{to_path(options.target)};
   if (resume_if_paused(run, options)) return ExitCode::done;
   if (run.is_program()) return resume_program(run, options);
-  if (!options.whole_kernels.empty() || options.inexact || options.history_bytes || options.grace ||
-      options.quiet)
+  if (!options.whole_kernels.empty() || options.inexact || options.ignores_padding || options.history_bytes ||
+      options.grace || options.quiet)
     refuse(
-        "--whole, --inexact, --history, --grace and --quiet are for the run of a program, and {} is not one.",
+        "--whole, --inexact, --ignore-padding, --history, --grace and --quiet are for the run of a program, "
+        "and {} is not one.",
         options.target);
   return resume_run({{to_path(options.target)},
                      options.settings,

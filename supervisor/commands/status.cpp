@@ -27,6 +27,7 @@ std::string status_text(const RunLayout& run, const RunStatus& status) {
   row("state", to_text(status.state));
   row("device", status.device);
   row("progress", status.position_text);
+  row("resumable", status.resumable_text + (status.history_is_short ? ", since its history ends there" : ""));
   if (status.rows_received > 0) row("received", count_text(status.rows_received, "row"));
   row("rate", rate_text(status));
   if (status.rates.time_left_s) row("time left", time(*status.rates.time_left_s));
@@ -44,8 +45,7 @@ std::string status_text(const RunLayout& run, const RunStatus& status) {
   row("last failure", status.last_failure.value_or(""));
   row("results", status.results);
   row("note", status.note);
-  if (status.state == RunState::paused ||
-      (status.can_resume && !status.has_supervisor() && status.state != RunState::done))
+  if (status.state == RunState::paused || (!status.has_supervisor() && status.state != RunState::done))
     row("next", "stint resume " + command_word(run.root));
   return text;
 }
@@ -86,12 +86,12 @@ ExitCode list_command(const Options& options) {
   for (const auto& folder : known_runs()) runs.emplace_back(folder, status_or_fault(folder));
   std::ranges::stable_partition(runs, [](const auto& run) { return run.second.has_supervisor(); });
 
-  std::vector<std::vector<std::string>> rows{{"state", "progress", "time left", "folder"}};
+  std::vector<std::vector<std::string>> rows{{"state", "progress", "time left", "resumable", "folder"}};
   Json json = Json::array();
   for (const auto& [folder, status] : runs) {
     const auto& left = status.rates.time_left_s;
     rows.push_back({to_text(status.state), status.position_text, left ? time_text(Seconds(*left)) : "-",
-                    to_text(folder)});
+                    status.resumable_text.empty() ? "-" : status.resumable_text, to_text(folder)});
     json.emplace_back(status_json(status))["folder"] = to_text(folder);
   }
   options.json ? print_json(json) : print_answer(runs.empty() ? "You have no runs.\n" : table_text(rows));

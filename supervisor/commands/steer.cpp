@@ -16,6 +16,15 @@
 namespace stint {
 namespace {
 
+void require_stop_to_keep_work(const RunLayout& run) {
+  if (const Status last = last_status(run); !last.has_supervisor() || !last.history_is_short) return;
+  const RunStatus status = view_of(run)->status();
+  refuse(
+      "A stop would throw work away. {0} has {1}, but its history is short, so a resume would go on {2}.\n"
+      "To free the device and lose nothing: stint pause {3}\nTo stop all the same: stint stop --force {3}",
+      to_text(run.root), status.position_text, status.resumable_text, command_word(run.root));
+}
+
 ExitCode print_change(const Change& change, const Options& options) {
   print_answer((options.json ? change_json_text(change) : change_text(change)) + '\n');
   return ExitCode::done;
@@ -25,6 +34,7 @@ ExitCode print_change(const Change& change, const Options& options) {
 
 ExitCode stop_command(const Options& options) {
   const RunLayout run{to_path(options.target)};
+  if (!options.force) require_stop_to_keep_work(run);
   const bool was_running = is_locked(run.lock());
   options.finish ? finish_run(run) : ask_supervisor(run, run.stop_request());
   const RunStatus status = view_of(run)->status();

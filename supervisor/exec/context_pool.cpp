@@ -106,7 +106,8 @@ void ContextPool::report_position() {
     for (const auto& [number, stored] : setting_.stored->contexts()) {
       const bool has_gone_on = entries_.contains(number) ? entries_.at(number).context->has_work()
                                                          : commands_of_dropped_.contains(number);
-      if (!has_gone_on) sum.steps_done += stored.listed.next - 1;
+      if (!has_gone_on && !setting_.stored->is_of_earlier_run(number))
+        sum.steps_done += stored.listed.next - 1;
     }
   }
   is_within_launch_ = sum.progress.has_value();

@@ -42,7 +42,7 @@ ContextDriver driver_to_go_on_with(const ContextSetting& setting, std::uint32_t 
   if (before.driver.empty() || before.driver == now.driver) return now;
   const auto change = fmt::format("{} has worked on the driver \"{}\" so far, and now finds \"{}\".",
                                   program_name(setting.request.program), before.driver, now.driver);
-  if (before.places != now.places && !setting.request.program.inexact) {
+  if (before.places != now.places) {
     refuse(
         "{} It looks for its drivers in other places than before.\nThe run is kept. Resume it from the "
         "environment that it began in, or start over with: stint exec --fresh",
@@ -62,6 +62,10 @@ CheckpointWriter ContextWork::open_checkpoints(const ContextSetting& setting) {
   SlotFolder slots{context_checkpoints(folder_), context_fingerprint(setting.request.program, order_.context),
                    ExecCursor{1}};
   slots.kept_age = 2 * signal_delay;
+  // If the history stops growing, a resume needs the last checkpoint that it covers.
+  slots.is_fallback = [this](const Cursor& cursor) {
+    return recorder_.written().covers(exec_cursor(cursor));
+  };
   slots.least_version = program_run_version;
   const auto* stored = setting.stored_context(order_.context);
   auto newest = stored != nullptr ? stored->checkpoint : std::nullopt;
@@ -74,7 +78,10 @@ CheckpointWriter ContextWork::open_checkpoints(const ContextSetting& setting) {
   }
   const auto flush_task = [this](const Checkpoint&) {
     has_flushed_ = true;
-    return [this] { flush_way_to_slots(); };
+    return [this, covered = std::exchange(unflushed_fallback_, {})] {
+      flush_way_to_slots();
+      if (!covered.empty()) File(covered, File::Mode::update).flush_mapped();
+    };
   };
   return {std::move(slots),
           std::move(*newest),
@@ -94,6 +101,7 @@ void ContextWork::go_back_before_interruption(bool ended_abruptly) {
   if (!last || is_before(slots().newest().snapshot().cursor)) return;
   flush_way_to_slots();
   slots().go_back(is_before);
+  histories_.note_resumable(order_.context, context_position(resumable()));
 }
 
 void ContextWork::hold_checkpoint_before_signal() {
@@ -102,9 +110,25 @@ void ContextWork::hold_checkpoint_before_signal() {
   slots().hold([&](const Cursor& cursor) { return exec_cursor(cursor).last_begun() <= *last; });
 }
 
-void ContextWork::end_history() {
+ExecCursor ContextWork::resumable() {
+  const auto history = recorder_.written();
+  for (const auto& stored : {std::optional(slots().newest()), slots().fallback()}) {
+    if (stored && history.covers(exec_cursor(stored->snapshot().cursor)))
+      return exec_cursor(stored->snapshot().cursor);
+  }
+  return {};
+}
+
+Keep ContextWork::end_history() {
   recorder_.mark_end();
   if (has_flushed_) histories_.flush();
+  const auto history = recorder_.written();
+  const ExecCursor reached = history.has_end ? ExecCursor{history.done + 1} : resumable();
+  histories_.note_resumable(order_.context, context_position(reached));
+  if (history.has_end) return Keep::history;
+  if (reached.last_begun() == 0) return Keep::nothing;
+  sync();
+  return Keep::history_and_checkpoints;
 }
 
 ContextWork::ContextWork(const ContextSetting& setting, std::uint32_t context, const DeviceInfo& device,
@@ -145,7 +169,10 @@ void ContextWork::commit(Snapshot snapshot, const std::string& device) {
   snapshot.progress = context_position(snapshot.cursor).progress;
   snapshot.source_state = driver_;
   hold_checkpoint_before_signal();
+  if (const auto& covered = slots().fallback(); covered && !recorder_.written().covers(at))
+    unflushed_fallback_ = covered->slot;
   checkpoints_.commit({.device = device, .snapshot = std::move(snapshot)}, at.command - 1, order_.context);
+  histories_.note_resumable(order_.context, context_position(resumable()));
   if (owes_checkpoint_.exchange(false)) start_sync();
 }
 

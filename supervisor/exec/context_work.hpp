@@ -7,6 +7,7 @@
 #include "shared/journal/stored/exec_order.hpp"
 #include "supervisor/device/supervised_work.hpp"
 #include "supervisor/device/worker_channel.hpp"
+#include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/recorder.hpp"
 #include "supervisor/exec/run_program.hpp"
 #include "supervisor/exec/stored_run.hpp"
@@ -56,8 +57,9 @@ class ContextWork final : public SupervisedWork {
   [[nodiscard]] bool owes_checkpoint() const { return owes_checkpoint_; }
   // Drops the checkpoints that may hold what the program did on its way out. See Recorder.
   void go_back_before_interruption(bool ended_abruptly);
-  // Marks the history as whole, and makes it as safe as the checkpoints, which may then be deleted.
-  void end_history();
+  // Marks the history as whole, and makes it as safe as the checkpoints. Returns what a resume needs, which
+  // is more or less than the history if that has had no room.
+  Keep end_history();
   [[nodiscard]] bool has_flushed() const { return has_flushed_; }
   [[nodiscard]] std::uint64_t digest_of_work(const Snapshot& snapshot) const override {
     return snapshot.digest;
@@ -73,6 +75,8 @@ class ContextWork final : public SupervisedWork {
  private:
   CheckpointWriter open_checkpoints(const ContextSetting& setting);
   void flush_way_to_slots();
+  // Returns the newest checkpoint that the history covers, or the start.
+  ExecCursor resumable();
   void hold_checkpoint_before_signal();
 
   ProgramSource no_program_;
@@ -83,6 +87,7 @@ class ContextWork final : public SupervisedWork {
   Histories& histories_;
   Path folder_;
   bool has_flushed_ = false;
+  Path unflushed_fallback_;  // This slot holds the last checkpoint that a short history covers.
   std::atomic<bool> owes_checkpoint_ = false;
   Recorder recorder_;
   CheckpointWriter checkpoints_;

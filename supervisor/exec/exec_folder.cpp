@@ -2,6 +2,7 @@
 
 #include "shared/journal/meeting_place.hpp"
 #include "shared/store/sealed_file.hpp"
+#include "supervisor/exec/folder/earlier_run.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/folder/run_files.hpp"
 
@@ -55,7 +56,10 @@ void claim_exec_folder(const RunLayout& run, Session& session) {
 }
 
 void reopen_exec_folder(const RunLayout& run, const ProgramRun& program, const Settings& settings) {
+  const auto stored = read_sealed<ProgramRun>(run.program());
   for (const auto& [number, folder] : context_folders(run)) {
+    if (stored.build_variables != program.build_variables && has_had_commands(folder))
+      mark_as_earlier(folder, stored, Durability::flushed);
     remove_files_without_extension(folder, Keep::history);
     remove_folder_if_empty(folder);
   }
@@ -87,14 +91,16 @@ void remove_checkpoints(const Path& context_folder) {
 }
 
 void remove_context(const Path& folder, Keep keep) {
-  remove_checkpoints(folder);
+  if (keep != Keep::history_and_checkpoints) remove_checkpoints(folder);
   remove_files_without_extension(folder, keep);
+  remove_file(earlier_mark(folder));
   remove_folder_if_empty(folder);
 }
 
 void remove_contexts(const RunLayout& run) {
   for (const auto& context : context_folders(run)) remove_context(context.second);
   remove_file(journal::client_registration(run.contexts()));
+  remove_file(short_history_mark(run));
   remove_file(shown_drivers_file(run));
   remove_files_without_extension(run.contexts());
   remove_folder_if_empty(run.contexts());

@@ -21,7 +21,7 @@ std::optional<Path> reset_exec_folder(const RunLayout& run, const ProgramRun& pr
                                       const Settings& settings);
 
 void remove_checkpoints(const Path& context_folder);
-enum class Keep { nothing, history };
+enum class Keep { nothing, history, history_and_checkpoints };
 void remove_context(const Path& folder, Keep keep = Keep::nothing);
 // Removes the bulk of a run, and leaves its record.
 void remove_contexts(const RunLayout& run);

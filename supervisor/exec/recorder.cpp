@@ -1,5 +1,7 @@
 #include "supervisor/exec/recorder.hpp"
 
+#include <utility>
+
 #include "shared/journal/meeting_place.hpp"
 #include "supervisor/exec/signal_times.hpp"
 
@@ -12,11 +14,10 @@ using EntryKind = journal::HistoryEntry::Kind;
 // sooner when large replies are waiting.
 constexpr Seconds between_recordings = 20ms;
 constexpr std::uint64_t most_unwritten_bytes = 256 * kib;
+constexpr std::uint64_t most_bytes_awaiting_room = 32 * mib;
 
 bool is_owed_a_reply(const journal::Record& command) {
-  return command.wishes.timing || command.wishes.verdict || command.type == journal::Read::type ||
-         command.type == journal::BuildProgram::type || command.type == journal::ExportProgram::type ||
-         command.type == journal::ListImageFormats::type || journal::is_question(command.type);
+  return command.wishes.timing || command.wishes.verdict || journal::has_answer(command.type);
 }
 
 }  // namespace
@@ -25,29 +26,38 @@ Recorder::Recorder(Histories& histories, const Path& context_folder, const journ
                    const ExecCursor& from, const std::optional<journal::HistoryExtent>& kept)
     : histories_(histories),
       folder_(context_folder),
+      context_(start.context),
       journal_(journal::journal_file(folder_), from.command),
       replies_(journal::replies_file(folder_)),
       done_(kept ? kept->done : 0),
       begun_(from.last_begun()),
+      written_(kept.value_or(journal::HistoryExtent())),
       sent_earlier_(begun_),
       last_other_(begun_) {
   const Path file = journal::history_file(folder_);
-  if (histories_.are_kept()) {
-    const auto before = is_file(file) ? File(file, File::Mode::read).size() : 0;
-    kept ? writer_.emplace(file, kept->bytes) : writer_.emplace(file, start);
-    histories_.shrink(kept ? before - kept->bytes : before);
-    histories_.note_written(folder_);
+  // What a history holds past its checkpoint must go even if nothing can be added, since the program may do
+  // something else there this time.
+  const auto before = is_file(file) ? File(file, File::Mode::read).size() : 0;
+  if (kept) {
+    writer_.emplace(file, kept->bytes);
+  } else if (histories_.are_growing()) {
+    writer_.emplace(file, start);
+  } else {
+    remove_file(file);
   }
+  histories_.shrink(kept ? before - kept->bytes : before);
+  histories_.note_written(folder_);
   thread_ = std::thread([this] { follow(); });
 }
 
 void Recorder::attempt(const std::function<void()>& action) {
   try {
-    if (writer_ && histories_.are_kept()) action();
+    if (writer_ && histories_.are_growing()) action();
   } catch (const std::exception& error) {
-    histories_.give_up(error.what());
+    histories_.stop_growing(error.what());
   }
-  if (histories_.are_kept()) return;
+  if (histories_.are_growing() || written_.has_end) return;
+  histories_.note_short(context_, "");
   writer_.reset();
   waiting_.clear();
   replies_.leave();
@@ -101,15 +111,31 @@ void Recorder::record(const journal::Record& command) {
   }
   waiting_.erase(waiting_.begin(), after);
   (command.type == journal::Release::type ? last_release_ : last_other_) = command.number;
-  if (writer_->unwritten_bytes() > most_unwritten_bytes) write();
+  if (writer_->unwritten_bytes() > (awaits_room_ ? most_bytes_awaiting_room : most_unwritten_bytes)) write();
 }
 
 void Recorder::write() {
-  if (writer_->unwritten_bytes() == 0) return;
-  // The histories have said why, so attempt() adds nothing to that.
-  if (!histories_.try_grow(writer_->unwritten_bytes())) fail(ExitCode::storage, "No history is kept.");
-  writer_->write();
+  const auto bytes = writer_->unwritten_bytes();
+  if (bytes == 0) return;
+  std::uint64_t counted = 0;
+  try {
+    histories_.grow(bytes);
+    counted = bytes;
+    writer_->write();
+  } catch (const Error& error) {
+    histories_.shrink(counted);
+    if (!histories_.are_growing() || bytes > most_bytes_awaiting_room) throw;
+    awaits_room_ = true;
+    return histories_.note_short(context_, error.what());
+  }
+  written_ = {.done = done_, .has_begun_next = begun_ > done_, .has_end = has_end_};
   histories_.note_written(folder_);
+  if (std::exchange(awaits_room_, false)) histories_.note_whole(context_);
+}
+
+journal::HistoryExtent Recorder::written() {
+  const Lock lock(mutex_);
+  return written_;
 }
 
 void Recorder::catch_up(const ExecCursor& cursor) {
@@ -146,6 +172,7 @@ void Recorder::mark_end() {
       record(*journal_.peek());
     }
     writer_->add({EntryKind::end});
+    has_end_ = true;
     write();
   });
 }

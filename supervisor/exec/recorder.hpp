@@ -14,7 +14,8 @@ namespace stint {
 
 // Writes one context's history. On a thread of its own, it reads the journal and the replies behind the
 // worker and the program, so neither does any work for it, and a worker's death does not concern it. If it
-// cannot write, the run goes on without histories. Any thread may call it.
+// cannot write, it waits for room as long as memory allows, and the history then ends there. Any thread may
+// call it.
 class Recorder {
  public:
   // Make it before the context has a worker. The journal starts at `from`, and a resumed context's history
@@ -25,8 +26,11 @@ class Recorder {
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
 
-  // Returns once the history covers a checkpoint at this cursor. The journal may be trimmed only after that.
+  // Returns once the history covers a checkpoint at this cursor, if it has room. The journal may be trimmed
+  // only after that.
   void catch_up(const ExecCursor& cursor);
+  // Returns what the file holds.
+  [[nodiscard]] journal::HistoryExtent written();
   // Records what is left, and ends the thread. Call it once the context has no worker.
   void stop();
   // After stop(), this marks the history as that of a context which the program has finished with.
@@ -59,16 +63,20 @@ class Recorder {
 
   Histories& histories_;
   Path folder_;
+  std::uint32_t context_;
   Mutex mutex_;
   journal::JournalReader journal_ STINT_GUARDED_BY(mutex_);
   journal::ReplyFollower replies_;  // Only its bell is used without the mutex.
   std::optional<journal::HistoryWriter> writer_
-      STINT_GUARDED_BY(mutex_);  // It goes if histories are given up.
+      STINT_GUARDED_BY(mutex_);  // It goes once histories stop growing.
   journal::CommandSummer summer_ STINT_GUARDED_BY(mutex_);
   journal::HistoryEntry entry_ STINT_GUARDED_BY(mutex_);
   std::deque<WaitingReply> waiting_ STINT_GUARDED_BY(mutex_);
   journal::CommandNumber done_ STINT_GUARDED_BY(mutex_);   // The history has the commands up to this one.
   journal::CommandNumber begun_ STINT_GUARDED_BY(mutex_);  // It knows of this one, which may be the next.
+  bool has_end_ STINT_GUARDED_BY(mutex_) = false;
+  journal::HistoryExtent written_ STINT_GUARDED_BY(mutex_);  // The three above count unwritten entries too.
+  bool awaits_room_ STINT_GUARDED_BY(mutex_) = false;
 
   std::deque<std::pair<Clock::time_point, journal::CommandNumber>> lately_sent_ STINT_GUARDED_BY(mutex_);
   journal::CommandNumber sent_earlier_ STINT_GUARDED_BY(mutex_);  // It had been sent a signal's delay ago.

@@ -8,6 +8,7 @@
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/exec/folder/program_view.hpp"
+#include "supervisor/exec/folder/search_paths.hpp"
 #include "supervisor/folder/command_word.hpp"
 #include "supervisor/folder/run_files.hpp"
 
@@ -24,17 +25,6 @@ ProgramRun read_stored_program(const RunLayout& run) {
     return stored;
   } catch (const Error& error) {
     fail(error.code(), "{}\n{}", error.what(), how_to_start_over);
-  }
-}
-
-void require_same_build_variables(std::map<std::string, std::string> before,
-                                  std::map<std::string, std::string> now) {
-  for (const char* name : journal::build_variables) {
-    if (before[name] == now[name]) continue;
-    refuse(
-        "{} was \"{}\" when the run began, and is now \"{}\". It changes what the driver compiles.\nSet it "
-        "as it was. {}",
-        name, before[name], now[name], how_to_start_over);
   }
 }
 
@@ -66,7 +56,6 @@ bool goes_on_with_stored_run(const ExecRequest& request) {
   const RunLayout run{to_path(*request.folder)};
   if (request.fresh || !run.is_program()) return false;
   const auto state = try_read_sealed<Status>(run.status()).value_or(Status()).state;
-  const bool has_history = !path_exists(no_history_mark(run));
   if (!request.resumes) {
     // A supervisor writes its status before it starts the program.
     if (!path_exists(run.status()) && !path_exists(run.contexts())) return false;
@@ -79,12 +68,6 @@ bool goes_on_with_stored_run(const ExecRequest& request) {
   if (!request.program.command.empty() && request.program.command != stored.command) {
     refuse("{} holds the unfinished run of another command: {}\nGo on with it: stint resume {}\n{}",
            to_text(run.root), fmt::join(stored.command, " "), command_word(run.root), how_to_start_over);
-  }
-  if (!has_history) {
-    refuse(
-        "{} cannot be resumed, because it has no history: --history was 0 or too small, or the disk was "
-        "full.\n{}",
-        to_text(run.root), how_to_start_over);
   }
   return true;
 }
@@ -99,12 +82,20 @@ ExecRequest complete_from_folder(ExecRequest request) {
     if (auto value = environment_variable(name); !value.empty())
       request.program.build_variables[name] = std::move(value);
   }
-  if (!request.resumes) return request;
+  if (!request.resumes) {
+    request.program.start_time = wall_time();
+    note_search_paths(request.program);
+    return request;
+  }
 
   const auto stored = read_stored_program(run);
-  require_same_build_variables(stored.build_variables, request.program.build_variables);
   ProgramRun& program = request.program;
+  // A user who gives the command of a failed program again may have put its search paths right.
+  const bool is_another_try =
+      !program.command.empty() && stored.exit_code &&
+      try_read_sealed<Status>(run.status()).value_or(Status()).state == RunState::failed;
   program.command = stored.command;
+  program.start_time = stored.start_time;
   program.inexact = program.inexact || stored.inexact;
   if (!program.grace) program.grace = stored.grace;
   if (!program.history_bytes) program.history_bytes = stored.history_bytes;
@@ -113,6 +104,12 @@ ExecRequest complete_from_folder(ExecRequest request) {
   }
   request.settings = request.settings.over(try_read_sealed<Settings>(run.settings()).value_or(Settings()));
   enter_working_folder(request, stored.working_folder);
+  if (!is_another_try && restore_search_paths(stored)) {
+    program.full_path = stored.full_path;
+    program.search_paths = stored.search_paths;
+  } else {
+    note_search_paths(program);
+  }
   return request;
 }
 

@@ -14,7 +14,7 @@ std::optional<std::string> finished_program(const RunLayout& run);
 bool goes_on_with_stored_run(const ExecRequest& request);
 
 // Returns the request with its folder named. If it goes on with a stored run, it also has that run's command
-// and flags, and this process has entered the program's working folder.
+// and flags, and this process has the program's working folder and search paths.
 ExecRequest complete_from_folder(ExecRequest request);
 
 }  // namespace stint

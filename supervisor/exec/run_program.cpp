@@ -8,6 +8,7 @@
 #include "supervisor/exec/context_pool.hpp"
 #include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/exec/folder/search_paths.hpp"
 #include "supervisor/exec/program_state.hpp"
 #include "supervisor/exec/resume_program.hpp"
 #include "supervisor/exec/signal_times.hpp"
@@ -19,7 +20,6 @@ namespace {
 
 // The file is sparse, and only the part between two checkpoints is used.
 constexpr std::uint64_t journal_capacity = gib;
-constexpr std::uint64_t usual_history_bytes = 4 * gib;
 constexpr Seconds between_looks = 10ms;
 constexpr Seconds long_without_client = 10s;
 // The program may get a signal, and begin a call because of it, this long before Stint gets that signal.
@@ -121,15 +121,15 @@ class ExecSession : Session {
              request_.program.command.front(), start_failure_->cause);
       case Action::report_stop:
         return report(RunState::stopped, ExitCode::stopped,
-                      fmt::format("Stopped {} at a checkpoint. Next: stint {} {}", name_,
-                                  histories_->are_kept() ? "resume" : "inspect", command_word(run_.root)));
+                      fmt::format("Stopped {} at a checkpoint.{} Next: stint resume {}", name_, loss_text(),
+                                  command_word(run_.root)));
       case Action::report_difference: return report_refusal(*obstacle_, exec_failed);
       case Action::report_shortfall:
         return report_refusal(
             ending_text(*ending_) +
                 " before it had caught up with its history.\nThe likely cause is missing or changed input, "
                 "or a file that it wrote the first time.",
-            ending_->exit_code == 0 ? exec_failed : static_cast<ExitCode>(ending_->exit_code));
+            static_cast<ExitCode>(ending_->exit_code));
       case Action::report_ending: return report_ending(*ending_);
       case Action::report_left_work: return report_left_work(*unfinished_);
       case Action::report_error: return monitor.failure(error_);
@@ -155,9 +155,8 @@ class ExecSession : Session {
     place_.emplace(absolute_path(run_.contexts()), journal_capacity);
     replace_file(journal::client_registration(run_.contexts()), to_text(client_) + '\n',
                  Durability::unflushed);
-    histories_.emplace(run_, request_.program.history_bytes.value_or(usual_history_bytes),
-                       request_.settings.sync_interval(), monitor);
-    if (request_.resumes) stored_.emplace(run_, request_.program, monitor);
+    histories_.emplace(run_, request_.program.history_bytes, request_.settings.sync_interval(), monitor);
+    if (request_.resumes) stored_.emplace(run_, request_, *histories_, monitor);
     contexts_.emplace(
         ContextSetting{run_, request_, *place_, monitor, *histories_, stored_ ? &*stored_ : nullptr});
     leave_signals_to_program();
@@ -253,10 +252,7 @@ class ExecSession : Session {
            "A file in {} was cut short, so the program was ended.\nKeep the program away from that folder, "
            "or choose another with --dir.",
            to_text(run_.contexts()));
-    if (stored_ && stored_->has_met_other_upload() && !std::exchange(told_of_upload_, true))
-      monitor.notice(name_ +
-                     " uploads other bytes than before, or passes other structs. Going on with the "
-                     "earlier ones, with --inexact.");
+    if (stored_) stored_->attend(has_signal(state_));
   }
 
   bool has_differed() { return stored_ && (obstacle_ = stored_->obstacle()).has_value(); }
@@ -314,13 +310,14 @@ class ExecSession : Session {
   // Windows cannot delete a file that is mapped.
   void close_files() {
     contexts_.reset();
+    if (stored_) stored_->conclude();
     stored_.reset();
     histories_.reset();
     place_.reset();
   }
 
   void keep_contexts() {
-    if (!holds_work(run_) || !histories_->are_kept()) return;
+    if (!holds_work(run_)) return;
     contexts_->sync();
     const File made(early_end_mark(run_), File::Mode::update);
     monitor.notice(fmt::format(
@@ -340,8 +337,15 @@ class ExecSession : Session {
   }
 
   void report(RunState state, ExitCode code, const std::string& message) {
+    if (stored_) stored_->conclude();
     monitor.halted(state, message);
     exit_code_ = code;
+  }
+
+  std::string loss_text() {
+    if (!histories_->is_any_short()) return "";
+    return fmt::format(" Its history is short, so it will go on {}.",
+                       resume_place_text(histories_->resumable()));
   }
 
   void report_refusal(const std::string& what, ExitCode code) {
@@ -397,7 +401,6 @@ class ExecSession : Session {
   Clock::time_point ended_at_;
   Clock::time_point last_use_;  // The processes that the program has left were last found with OpenCL then.
   bool has_died_of_signal_ = false;
-  bool told_of_upload_ = false;
   bool told_of_children_ = false;
   bool has_looked_for_client_ = false;
 };
@@ -411,7 +414,7 @@ ExitCode run_program(const ExecRequest& request) {
   try {
     const Path client = find_client_library();
     // This comes before the session opens a file or starts a thread.
-    ProgramProcess program(whole.program.command,
+    ProgramProcess program(command_to_start(whole.program),
                            client_setting(absolute_path(RunLayout{folder}.contexts()), client));
     return ExecSession(whole, is_new_folder, client, program).run();
   } catch (const Error&) {

@@ -22,7 +22,8 @@ struct ExecRequest {
   bool fresh = false;
   bool quiet = false;
   bool queue = false;
-  bool resumes = false;  // The folder holds this program's run, which must go on.
+  bool ignores_padding = false;  // This holds for one resume, so it is not stored.
+  bool resumes = false;          // The folder holds this program's run, which must go on.
 };
 
 // Runs a program with Stint as its OpenCL driver, and returns the code to exit with. Call it before this

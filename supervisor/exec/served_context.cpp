@@ -86,11 +86,11 @@ void ServedContext::retire() {
   // A stored context that got no further here is still as it was.
   if (!work_ && setting_.stored_context(number_) != nullptr) return;
   const bool has_flushed = work_ && work_->has_flushed();
-  if (work_) work_->end_history();
+  const Keep keep = work_ ? work_->end_history() : Keep::nothing;
   has_work_ = false;
   work_.reset();
   try {
-    remove_context(folder_, setting_.histories.are_kept() ? Keep::history : Keep::nothing);
+    remove_context(folder_, keep);
   } catch (const Error&) {
     // On Windows, a killed worker holds its files until its driver lets it go. They go at the end of the run.
   }

@@ -48,8 +48,8 @@ class ServedContext {
   [[nodiscard]] bool owes_checkpoint() const;
 
   // Call wait() before these four. The first flushes the newest checkpoint. The third is for a context that
-  // the program has finished with, and deletes all but its history. The last is for one whose process has
-  // failed, and keeps what a resume needs.
+  // the program has finished with, and deletes all that a resume does not need. The last is for one whose
+  // process has failed, and keeps what a resume needs.
   void sync();
   void go_back_before_interruption(bool ended_abruptly);
   void retire();

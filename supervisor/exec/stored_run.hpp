@@ -2,17 +2,20 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "shared/journal/history.hpp"
 #include "shared/journal/resume_table.hpp"
-#include "shared/journal/stored/program_run.hpp"
+#include "supervisor/exec/folder/saved_files.hpp"
+#include "supervisor/exec/histories.hpp"
+#include "supervisor/exec/run_program.hpp"
 #include "supervisor/folder/slot_files.hpp"
-#include "supervisor/report/monitor.hpp"
 
 namespace stint {
 
 // What a program's folder holds of its contexts, as a resume finds it, and how far the program has got
-// through that. Nothing that is stored changes until its context goes on.
+// through that. No history or newest checkpoint changes until its context goes on. Any thread may call
+// contexts(), and one alone the rest.
 class StoredRun {
  public:
   struct Context {
@@ -20,24 +23,58 @@ class StoredRun {
     std::optional<Stored>
         checkpoint;                  // The context goes on from this, if it goes on and does not start over.
     journal::HistoryExtent history;  // This is the part of its history up to that checkpoint.
+
+    [[nodiscard]] Position position() const;
   };
 
-  // Checks the checkpoints and histories, tells the user of any damage, and lists the contexts for the
-  // program's clients.
-  StoredRun(const RunLayout& run, const ProgramRun& program, Monitor& monitor);
+  // Checks the checkpoints and histories, tells the user of any damage, lists the contexts for the program's
+  // clients, and copies the program's files aside. The references must outlive this.
+  StoredRun(const RunLayout& run, const ExecRequest& request, Histories& histories, Monitor& monitor);
 
   [[nodiscard]] const std::map<std::uint32_t, Context>& contexts() const { return contexts_; }
+  [[nodiscard]] bool is_of_earlier_run(std::uint32_t context) const { return earlier_.contains(context); }
 
-  // If the program differs from its history or cannot go on, this ends a sentence that starts with its name.
-  [[nodiscard]] std::optional<std::string> obstacle() const { return table_.obstacle(); }
-  [[nodiscard]] bool has_met_other_upload() const { return table_.notes().met_other_upload != 0; }
-  // Returns whether the program has not got as far as some context's checkpoint. With `or_an_end`, the end of
-  // a context counts too, as long as the program has used no device.
-  [[nodiscard]] bool is_short_of_a_checkpoint(bool or_an_end) const;
+  // Call this many times a second while the program runs. It tells the user when the program differs, and
+  // drops the copies of its files once it has caught up. What a program does on its way out, after a signal,
+  // is no difference.
+  void attend(bool is_on_its_way_out);
+  // Call this once the program and its workers have ended. Only the first call counts.
+  void conclude();
+
+  // If the program cannot go on, this ends a sentence that starts with its name.
+  [[nodiscard]] std::optional<std::string> obstacle() const { return table_.notes().obstacle.read(); }
+  // For a program that has ended, this returns whether it has neither differed nor got as far as some
+  // context's checkpoint. With `or_an_end`, the end of a context counts too, as long as it has used no
+  // device.
+  [[nodiscard]] bool is_short_of_a_checkpoint(bool or_an_end);
 
  private:
+  using Row = journal::ResumeTable::Row;
+
+  void follow_program(bool has_ended);
+  [[nodiscard]] std::optional<std::string> find_difference(bool has_ended);
+  void set_unreached_aside();
+  void set_earlier(std::uint32_t context, bool is_earlier);
+  void restore_stored_run();
+  void tend_kept_commands();
+  void tell_of_other_bytes();
+
+  const RunLayout& run_;
+  const ProgramRun& program_;
+  Histories& histories_;
+  Monitor& monitor_;
   std::map<std::uint32_t, Context> contexts_;
   journal::ResumeTable table_;
+  SavedFiles saved_;
+
+  std::set<std::uint32_t> earlier_;
+  std::map<std::uint32_t, Clock::time_point> left_since_;  // A new context left these histories then.
+  Clock::time_point tended_;
+  bool is_on_its_way_out_ = false;
+  bool has_differed_ = false;
+  bool is_concluded_ = false;
+  bool told_of_padding_ = false;
+  bool told_of_read_ = false;
 };
 
 }  // namespace stint

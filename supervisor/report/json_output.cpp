@@ -51,6 +51,8 @@ Json status_json(const RunStatus& status) {
        {"device", status.device},
        {"progress", status.position.progress},
        {"steps_done", status.position.steps_done},
+       {"resumable", status.resumable ? Json(status.resumable->steps_done) : Json()},
+       {"history_is_short", status.history_is_short},
        {"rows_done", status.position.rows_done.value_or(0)},
        {"rows_received", status.rows_received},
        {"progress_per_s", status.rates.progress_per_s},

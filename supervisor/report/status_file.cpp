@@ -13,6 +13,7 @@ void StatusFile::attach(const Path& file, const std::string& name) {
   status_.job = name;
   status_.last_failure = inherited_.last_failure;
   status_.checkpoint_time = inherited_.checkpoint_time;
+  status_.resumable = inherited_.resumable;
   status_.rows_received = inherited_.rows_received;
   status_.counters += inherited_.counters;
   write();

@@ -101,7 +101,7 @@ GeneratedProgram::Region GeneratedProgram::any_region(const Memory& memory) {
 
 const cl_uint* GeneratedProgram::any_data(std::size_t count) {
   uploaded_bytes_ += 4 * count;
-  return &noise()[below(noise().size() - count)];
+  return &noise()[(random_() + data_shift_) % (noise().size() - count)];
 }
 
 cl_event GeneratedProgram::enqueue(bool blocks, bool needs_event, const Enqueue& call) {

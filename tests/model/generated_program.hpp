@@ -31,6 +31,9 @@ class GeneratedProgram {
 
   // Makes calls until it has taken this many steps in all.
   void run_until(int steps);
+  // These stand for changed inputs. From now on it has other data in the same calls, or makes other calls.
+  void change_data(std::size_t shift) { data_shift_ = shift; }
+  void change_calls(std::uint32_t seed) { random_.seed(seed); }
   // Waits for all commands, and reads every buffer.
   void check_everything();
 
@@ -96,6 +99,7 @@ class GeneratedProgram {
 
   std::mt19937 random_;
   std::size_t words_;
+  std::size_t data_shift_ = 0;
   int step_ = 0;
   std::uint64_t uploaded_bytes_ = 0;
   // The client may use these three until the host has released everything.

@@ -5,6 +5,8 @@
 #include <array>
 #include <exception>
 #include <functional>
+#include <random>
+#include <utility>
 
 #include "shared/journal/exec_cursor.hpp"
 #include "shared/journal/journal.hpp"
@@ -105,6 +107,31 @@ TEST(GeneratedStops, ResumeFromTheHistoryAndReadWhatTheModelHolds) {
     program.run_until(all_steps);
     program.check_everything();
     return resumes_from_checkpoints >= 6;
+  });
+}
+
+// A program has one of three inputs at each start, so it differs from some histories and goes back to others.
+TEST(GeneratedStops, ResumeWithChangedInputsAndReadWhatTheModelHolds) {
+  int changes = 0;
+  for_seeds(4000, [&](std::uint32_t seed) {
+    GeneratedFaults faults(seed, every_fault(), 300);
+    RunOptions options = options_for(seed, faults);
+    std::mt19937 random(seed);
+    const auto changed_at = static_cast<int>(random() % 40);
+    constexpr int starts = 5;
+    for (int start = 1, last_input = 0; start <= starts; ++start) {
+      const int input = start == 1 ? 0 : static_cast<int>(random() % 3);
+      if (std::exchange(last_input, input) != input) ++changes;
+      ServedRun run(options);
+      GeneratedProgram program(seed, small_words);
+      program.run_until(changed_at);
+      if (input == 1) program.change_data(1);
+      if (input == 2) program.change_calls(seed + 1);
+      program.run_until(changed_at + 10 + static_cast<int>(random() % 50));
+      start == starts ? program.check_everything() : run.stop();
+      options.resumes = true;
+    }
+    return changes >= 10;
   });
 }
 

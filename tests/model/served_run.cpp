@@ -87,9 +87,10 @@ ServedRun::ServedRun(RunOptions options)
     journal::MeetingPlace place(run_.contexts(), options_.journal_capacity);
     Histories histories(run_, gib, request_.settings.sync_interval(), monitor_);
     std::optional<StoredRun> stored;
-    if (options_.resumes) stored.emplace(run_, request_.program, monitor_);
+    if (options_.resumes) stored.emplace(run_, request_, histories, monitor_);
     supervise({run_, request_, place, monitor_, histories, stored ? &*stored : nullptr,
-               [this] { return start_worker(); }});
+               [this] { return start_worker(); }},
+              stored ? &*stored : nullptr);
   });
   wait_until("the pool of contexts", [this] { return is_ready_.load(); });
 }
@@ -99,22 +100,24 @@ ServedRun::~ServedRun() {
   if (thread_.joinable()) thread_.join();
 }
 
-void ServedRun::supervise(const ContextSetting& setting) {
+void ServedRun::supervise(const ContextSetting& setting, StoredRun* stored) {
   ContextPool contexts(setting);
   is_ready_ = true;
   for (const auto start = Clock::now();;) {
     const auto rings = setting.place.bell().rings();
     const Wish wish = wish_;
     contexts.attend();
+    if (stored != nullptr) stored->attend(false);
     if (wish == Wish::stop || (wish == Wish::end && !contexts.is_serving())) break;
     // The client waits to be killed in the first case, and may wait for anything in the second.
-    if (const auto obstacle = setting.stored != nullptr ? setting.stored->obstacle() : std::nullopt)
+    if (const auto obstacle = stored != nullptr ? stored->obstacle() : std::nullopt)
       end_process("The program " + *obstacle);
     if (since(start) > longest_wait) end_process("The run does not end.");
     setting.place.bell().wait(rings, 10ms);
   }
   contexts.stop();
   contexts.retire_finished();
+  if (stored != nullptr) stored->conclude();
   EXPECT_FALSE(contexts.has_failed());
 }
 

@@ -60,7 +60,7 @@ class ServedRun {
  private:
   enum class Wish { go_on, stop, end };
 
-  void supervise(const ContextSetting& setting);
+  void supervise(const ContextSetting& setting, StoredRun* stored);
   std::unique_ptr<WorkerChannel> start_worker();
 
   RunOptions options_;

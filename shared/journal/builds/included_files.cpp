@@ -1,16 +1,22 @@
 #include "shared/journal/builds/included_files.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
 #include "shared/base/checksum.hpp"
+#include "shared/base/letter_case.hpp"
+#include "shared/journal/replies.hpp"
 #include "shared/platform/files.hpp"
 
 namespace stint::journal {
 namespace {
 
 constexpr std::uint64_t most_included_bytes = 64 * mib;  // for one file
+constexpr std::size_t most_searched_folders = 10'000;
+
+constexpr std::array<std::string_view, 4> folder_flags{"-I", "-isystem", "-iquote", "-idirafter"};
 
 std::vector<std::string> option_words(std::string_view options) {
   std::vector<std::string> words(1);
@@ -18,7 +24,7 @@ std::vector<std::string> option_words(std::string_view options) {
   for (const char letter : options) {
     if (letter == '"') {
       is_quoted = !is_quoted;
-    } else if (letter != ' ' || is_quoted) {
+    } else if (static_cast<unsigned char>(letter) > ' ' || is_quoted) {
       words.back() += letter;
     } else if (!words.back().empty()) {
       words.emplace_back();
@@ -27,74 +33,188 @@ std::vector<std::string> option_words(std::string_view options) {
   return words;
 }
 
-std::string_view after_blanks(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool is_in_word(char letter) {
+  return (lower_case(letter) >= 'a' && lower_case(letter) <= 'z') || is_digit(letter) || letter == '_' ||
+         static_cast<unsigned char>(letter) > 127;
 }
+
+bool is_in_path(char letter) {
+  return is_in_word(letter) || std::string_view("/\\.:-+").find(letter) != std::string_view::npos;
+}
+
+// Returns the longest runs of such letters.
+std::vector<std::string_view> runs_in(std::string_view text, bool (*belongs)(char)) {
+  std::vector<std::string_view> runs;
+  for (auto begin = text.begin(); (begin = std::find_if(begin, text.end(), belongs)) != text.end();) {
+    const auto end = std::find_if_not(begin, text.end(), belongs);
+    runs.emplace_back(std::exchange(begin, end), end);
+  }
+  return runs;
+}
+
+// Joins continued lines, and spells # in one way.
+std::string plainly_spelled(std::string text) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> spellings{
+      {{"?\?=", "#"}, {"?\?/", "\\"}, {"\\\r\n", ""}, {"\\\n", ""}, {"%:", "#"}}};
+  for (const auto& [other, plain] : spellings) {
+    std::string replaced;
+    std::size_t from = 0;
+    for (std::size_t at = 0; (at = text.find(other, from)) != std::string::npos; from = at + other.size())
+      replaced.append(text, from, at - from).append(plain);
+    if (from > 0) text = std::move(replaced.append(text, from));
+  }
+  return text;
+}
+
+// Comments and an opening parenthesis count as blanks.
+std::string_view after_blanks(std::string_view text) {
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\v\f("), text.size()));
+    if (!text.starts_with("/*")) return text;
+    text.remove_prefix(std::min(text.find("*/", 2), text.size() - 2) + 2);
+  }
+}
+
+// The preprocessor can make a name only of the words that it has read, so this knows which names are out of
+// its reach without evaluating anything.
+class Vocabulary {
+ public:
+  void add(std::string_view text) {
+    for (const auto word : runs_in(text, is_in_word)) words_.insert(in_lower_case(std::string(word)));
+    can_paste_ = can_paste_ || text.find("##") != std::string_view::npos;
+  }
+
+  [[nodiscard]] bool can_spell(const Path& name, bool may_paste) const {
+    const auto text = in_lower_case(to_text(name));
+    const auto parts = runs_in(text, is_in_word);
+    return std::ranges::all_of(parts, [&](const std::string_view& part) {
+      // Nobody pastes an extension together, and that keeps a program's outputs out.
+      const bool is_extension = &part == &parts.back() && parts.size() > 1;
+      return words_.contains(part) || (can_paste_ && may_paste && !is_extension && can_paste(part));
+    });
+  }
+
+ private:
+  // Digits may come from the compiler's own macros.
+  [[nodiscard]] bool can_paste(std::string_view word) const {
+    std::vector<bool> is_reached(word.size() + 1);
+    is_reached[0] = true;
+    for (std::size_t begin = 0; begin < word.size(); ++begin) {
+      for (std::size_t end = begin + 1; is_reached[begin] && end <= word.size(); ++end) {
+        if (is_digit(word[begin]) && end == begin + 1) is_reached[end] = true;
+        if (words_.contains(word.substr(begin, end - begin))) is_reached[end] = true;
+      }
+    }
+    return is_reached.back();
+  }
+
+  std::set<std::string, std::less<>> words_;
+  bool can_paste_ = false;
+};
 
 class IncludeSearch {
  public:
-  explicit IncludeSearch(const Recipe& recipe) : folders_{to_path(recipe.folder)} {
+  explicit IncludeSearch(const Recipe& recipe) : here_(to_path(recipe.folder)), folders_{here_} {
     const auto words = option_words(recipe.options);
-    const Path here = folders_.front();
     for (std::size_t i = 0; i < words.size(); ++i) {
       const auto& word = words[i];
-      if (word == "-I" && i + 1 < words.size()) folders_.push_back(path_from(here, to_path(words[i + 1])));
-      if (word != "-I" && word.starts_with("-I"))
-        folders_.push_back(path_from(here, to_path(word.substr(2))));
+      for (const auto flag : folder_flags) {
+        if (!word.starts_with(flag) || (word == flag && i + 1 == words.size())) continue;
+        folders_.push_back(path_from(here_, to_path(word == flag ? words[i + 1] : word.substr(flag.size()))));
+      }
       if (const auto equals = word.find('='); equals != std::string::npos)
         values_.push_back(word.substr(equals + 1));
     }
+    unread_.push_back(recipe.options);
     for (std::size_t i = 0; i + 1 < words.size(); ++i) {
-      if (words[i] == "-include" || words[i] == "-imacros") follow(words[i + 1], here);
+      if (words[i] == "-include" || words[i] == "-imacros") follow(words[i + 1], here_);
     }
-    scan(recipe.source, here);
-    for (const auto& header : recipe.headers) scan(header.text, here);
+    scan(recipe.source, here_);
+    for (const auto& header : recipe.headers) scan(header.text, here_);
+    while (!macro_folders_.empty() && !unread_.empty()) follow_any_name();
   }
 
-  IncludedFiles found() && { return {sum_.value(), std::move(texts_)}; }
+  // A search that was cut short gives a sum that no history has.
+  IncludedFiles found() && { return {is_cut_short_ ? timing_now() : sum_.value(), std::move(texts_)}; }
 
  private:
-  void scan(std::string_view text, const Path& beside) {
-    constexpr std::string_view directive = "include";
-    for (auto at = text.find('#'); at != std::string_view::npos; at = text.find('#', at + 1)) {
-      auto rest = after_blanks(text.substr(at + 1));
-      if (!rest.starts_with(directive)) continue;
-      rest = after_blanks(rest.substr(directive.size()));
-      if (rest.starts_with('"') || rest.starts_with('<')) {
-        follow(rest.substr(1, rest.find_first_of("\">\n", 1) - 1), beside);
-      } else if (!std::exchange(has_met_macro_, true)) {
-        follow_any_name();
-      }
+  void scan(const std::string& source, const Path& beside) {
+    std::string text = plainly_spelled(source);
+    for (const std::string_view mark : {"#", "__has_"}) {
+      for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1))
+        scan_directive(after_blanks(std::string_view(text).substr(at + mark.size())), beside);
+    }
+    unread_.push_back(std::move(text));
+  }
+
+  void scan_directive(std::string_view rest, const Path& beside) {
+    const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_in_word));
+    if (name != "include" && name != "include_next" && name != "import" && name != "embed") return;
+    rest = after_blanks(rest.substr(name.size()));
+    if (rest.starts_with('"') || rest.starts_with('<')) {
+      follow(rest.substr(1, rest.find_first_of("\">\n", 1) - 1), beside);
+    } else {
+      macro_folders_.insert(beside);
     }
   }
 
   void follow(std::string_view name, const Path& beside) {
-    add(path_from(beside, to_path(std::string(name))));
-    for (const auto& folder : folders_) add(path_from(folder, to_path(std::string(name))));
+    add(path_from(beside, to_path(name)));
+    for (const auto& folder : folders_) add(path_from(folder, to_path(name)));
   }
 
-  // The name comes from a macro, so any source in a folder that the options name may be meant.
+  // A name comes from a macro, so any file whose path the words so far can spell may be meant.
   void follow_any_name() {
-    auto folders = folders_;
-    for (const auto& value : values_) {
-      follow(value, folders_.front());
-      folders.push_back(path_from(folders_.front(), to_path(value)));
+    for (const auto& text : std::exchange(unread_, {})) {
+      vocabulary_.add(text);
+      for (const auto run : runs_in(text, is_in_path)) {
+        // Two slashes begin a comment.
+        const bool is_absolute = run.size() > 1 && (run[0] == '/' ? is_in_word(run[1]) : run[1] == ':');
+        if (is_absolute || run.starts_with("../") || run.starts_with("..\\") || run == "..")
+          outer_paths_.emplace(run);
+      }
     }
-    for (const auto& folder : folders) {
-      if (!is_folder(folder)) continue;
-      for (const auto* extension : {".h", ".cl", ".clh", ".inc"}) {
-        for (const auto& file : files_in(folder, extension)) add(file);
+    searched_.clear();
+    auto starts = macro_folders_;
+    starts.insert(folders_.begin(), folders_.end());
+    for (const auto& start : starts) search(start, true);
+    for (const auto& start : starts) {
+      for (const auto& value : values_) search(path_from(start, to_path(value)), true);
+      for (const auto& outer : outer_paths_) {
+        // Macros may yet change the rest of the path.
+        Path path = path_from(start, to_path(outer));
+        while (path.has_relative_path() && !is_folder(path)) path = path.parent_path();
+        if (path.has_relative_path()) search(path, false);
       }
     }
   }
 
-  void add(const Path& path) {
+  void search(const Path& path, bool may_paste) {
+    if (!is_folder(path)) return add(path, true);
+    is_cut_short_ = is_cut_short_ || searched_.size() >= most_searched_folders;
+    if (is_cut_short_ || !searched_.insert(real_path(path)).second) return;
+    auto names = list_folder(path);
+    std::ranges::sort(names);
+    for (const auto& name : names) {
+      if (vocabulary_.can_spell(name, may_paste)) search(path / name, may_paste);
+    }
+  }
+
+  void add(const Path& path, bool is_guess = false) {
     if (!is_file(path) || !seen_.insert(real_path(path)).second) return;
     std::string text;
     try {
       const File file(path, File::Mode::read);
-      text.resize(std::min(file.size(), most_included_bytes));
-      if (!file.read(0, std::as_writable_bytes(std::span(text)))) return;
+      const auto read_first = [&](std::uint64_t most) {
+        text.resize(std::min(file.size(), most));
+        return file.read(0, std::as_writable_bytes(std::span(text)));
+      };
+      // Data that happens to have such a name is no header.
+      if (is_guess && (!read_first(page_bytes) || text.empty() || text.find('\0') != std::string::npos))
+        return;
+      if (!read_first(most_included_bytes)) return;
     } catch (const Error&) {
       return;  // The compiler cannot read it either, and will say so if it needs it.
     }
@@ -103,12 +223,19 @@ class IncludeSearch {
     texts_.push_back(std::move(text));
   }
 
+  Path here_;
   std::vector<Path> folders_;
   std::vector<std::string> values_;  // A macro in the options may hold the name of a file or a folder.
   std::set<Path> seen_;
-  bool has_met_macro_ = false;
   Checksum sum_;
   std::vector<std::string> texts_;
+
+  std::set<Path> macro_folders_;     // The files in these have includes whose names come from macros.
+  std::vector<std::string> unread_;  // The vocabulary lacks these texts so far.
+  Vocabulary vocabulary_;
+  std::set<std::string> outer_paths_;  // These are absolute, or lead upwards.
+  std::set<Path> searched_;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace

@@ -14,6 +14,9 @@ void fields(Fields& field, ProgramRun& program) {
   field("history_bytes", program.history_bytes, std::nullopt);
   field("build_variables", program.build_variables, std::map<std::string, std::string>());
   field("exit_code", program.exit_code);
+  field("start_time", program.start_time, std::nullopt);
+  field("full_path", program.full_path, std::string());
+  field("search_paths", program.search_paths, std::map<std::string, std::string>());
   field("grace", program.grace, std::nullopt);
 }
 

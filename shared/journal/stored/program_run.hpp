@@ -20,9 +20,12 @@ struct ProgramRun {
   std::vector<std::string> whole_kernels;
   bool inexact = false;
   std::optional<std::uint64_t> history_bytes;          // This is --history, where it was given.
-  std::map<std::string, std::string> build_variables;  // These were set when the run began.
-  std::optional<int> exit_code;  // This is set once the program has ended without Stint's doing.
-  std::optional<Seconds> grace;  // This is --grace, where it was given.
+  std::map<std::string, std::string> build_variables;  // These were set at the last start.
+  std::optional<int> exit_code;      // This is set once the program has ended without Stint's doing.
+  std::optional<double> start_time;  // The run began then, as wall_time() counts.
+  std::string full_path;             // The command's first word named this file.
+  std::map<std::string, std::string> search_paths;  // These are PATH and its like.
+  std::optional<Seconds> grace;                     // This is --grace, where it was given.
 };
 
 template <>

@@ -42,7 +42,7 @@ bool holds_work(const RunLayout& run) {
 
 Path early_end_mark(const RunLayout& run) { return run.contexts() / "ended-after-signal"; }
 
-Path no_history_mark(const RunLayout& run) { return run.contexts() / "no-history"; }
+Path short_history_mark(const RunLayout& run) { return run.contexts() / "short-history.txt"; }
 
 void require_history_for(const Stored& stored, const Path& file, const journal::HistoryExtent& extent) {
   if (extent.covers(exec_cursor(stored.snapshot().cursor))) return;
@@ -70,6 +70,13 @@ Position context_position(const Cursor& cursor) {
   Position position{.steps_done = std::max<std::uint64_t>(at.command, 1) - 1};
   if (at.items > 0) position.progress = static_cast<double>(at.item) / static_cast<double>(at.items);
   return position;
+}
+
+std::string resume_place_text(const Position& position) {
+  if (position.steps_done == 0) return "at the start";
+  const auto done = "after " + count_text(position.steps_done, "command");
+  const double progress = position.progress.value_or(1);
+  return progress < 1 ? fmt::format("{} and {:.1f}% of a launch", done, 100 * progress) : done;
 }
 
 }  // namespace stint

@@ -25,8 +25,8 @@ bool holds_work(const RunLayout& run);
 // While this file exists, a run that is done can still be resumed: a signal may have made its program end
 // early.
 Path early_end_mark(const RunLayout& run);
-// While this file exists, the run has no histories, and cannot be resumed.
-Path no_history_mark(const RunLayout& run);
+// This file says that a history may end before its newest checkpoints, because it had no room.
+Path short_history_mark(const RunLayout& run);
 // Throws a storage error that names the history's file, unless its sound part reaches the checkpoint.
 void require_history_for(const Stored& stored, const Path& file, const journal::HistoryExtent& extent);
 std::string context_fingerprint(const ProgramRun& program, std::uint32_t context);
@@ -35,5 +35,7 @@ std::optional<std::uint32_t> context_of(const Checkpoint& checkpoint);
 
 // The progress is that of the launch under way, if there is one. The steps are the commands that are done.
 Position context_position(const Cursor& cursor);
+// Returns words such as "after 5 commands and 20.0% of a launch", or "at the start".
+std::string resume_place_text(const Position& position);
 
 }  // namespace stint

@@ -5,6 +5,7 @@
 
 #include "shared/base/nearest.hpp"
 #include "shared/store/sealed_file.hpp"
+#include "supervisor/exec/folder/earlier_run.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/folder/run_files.hpp"
 
@@ -95,13 +96,15 @@ ArraySet arrays_of_contexts(const Path& path, const std::map<std::uint32_t, Stor
 
 // A kill may tear what lies past the newest checkpoint, and no resume reads that.
 void check_history(const RunLayout& run, std::uint32_t context, const Path& folder) {
-  if (path_exists(no_history_mark(run)) || !has_had_commands(folder)) return;
+  const Path file = journal::history_file(folder);
+  const bool may_be_short = path_exists(short_history_mark(run));
+  if (!has_had_commands(folder) || (may_be_short && !path_exists(file))) return;
   const auto program = try_read_sealed<ProgramRun>(run.program());
   if (!program) return;
   std::vector<Fault> known;
   const auto slots = survey_slots(context_checkpoints(folder), context_fingerprint(*program, context), known);
-  const Path file = journal::history_file(folder);
   const auto extent = journal::measure_history(file, context);
+  if (may_be_short && extent.problem.empty()) return;
   if (!slots.empty()) return require_history_for(slots.front(), file, extent);
   if (extent.has_end || is_folder(context_checkpoints(folder))) return;
   if (!extent.problem.empty()) throw Error(ExitCode::storage, extent.problem);
@@ -122,7 +125,11 @@ RunStatus ProgramView::status() const {
     status.rates = {};
   }
   status.position_text = program_position_text(status.position);
-  status.can_resume = !path_exists(no_history_mark(run_));
+  if (status.state == RunState::done) {
+    status.resumable.reset();
+    status.history_is_short = false;
+  }
+  if (status.resumable) status.resumable_text = resume_place_text(*status.resumable);
   status.buffers_may_go = true;
   status.own_keys["program_pid"] = status.program_pid;
   return status;
@@ -133,6 +140,7 @@ ArraySet ProgramView::arrays(const Only& only, bool past_damage) const {
   const auto program = read_sealed<ProgramRun>(run_.program());
   std::map<std::uint32_t, Stored> newest;
   for (const auto& [number, folder] : context_folders(run_)) {
+    if (path_exists(earlier_mark(folder))) continue;
     const SlotSearch search{run_.root, context_checkpoints(folder), context_fingerprint(program, number)};
     if (const auto found = search_slots(search, past_damage, faults); found && found->checkpoint.sequence > 0)
       newest[number] = *found;

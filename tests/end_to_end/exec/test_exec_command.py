@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -139,7 +141,10 @@ except cl.Error:
 
 def test_exec_stint_holds_the_command_line(run):
     run.run("true", "a b", flags=["--whole", "one", "--whole", "two", "--inexact"])
-    assert json.loads((run.folder / "exec.stint").read_text().splitlines()[1]) == {
+    stored = json.loads((run.folder / "exec.stint").read_text().splitlines()[1])
+    assert stored.pop("start_time") <= time.time() and stored.pop("search_paths")["PATH"] == os.environ["PATH"]
+    assert stored == {
+        "full_path": shutil.which("true"),
         "command": ["true", "a b"],
         "working_folder": str(run.cwd),
         "whole_kernels": ["one", "two"],

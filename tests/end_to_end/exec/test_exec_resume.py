@@ -8,50 +8,8 @@ import stat
 import numpy as np
 import pytest
 
-from kinds import TWO_DEVICES
 from program_runs import ProgramRun
-from programs import NATIVE
-from walks import Walk, steps_on
-
-
-@pytest.fixture
-def walk(stint, new_folder):
-    return lambda way="plain", **inputs: Walk(stint, new_folder("walk"), way, **inputs)
-
-
-SMALL = """
-import os, subprocess, time, numpy as np, pyopencl as cl
-SOURCE = '''kernel void square(global uint* x) { *x *= *x; }
-typedef struct { uint step; ulong unused; } Padded;
-kernel void add(global uint* x, Padded given) { *x += given.step; }
-kernel void spin(global uint* x) { for (uint i = 0; i < 100000000; ++i) *x = *x * 3 + (*x >> 5); }'''
-
-class Context:
-    def __init__(self, value, padding=0):
-        context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
-        self.queue, self.program = cl.CommandQueue(context), cl.Program(context, SOURCE).build(cache_dir=False)
-        self.buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.uint32([value, padding]))
-
-    def square(self):
-        self.program.square(self.queue, (1,), None, self.buffer)
-        result = np.empty(1, np.uint32)
-        cl.enqueue_copy(self.queue, result, self.buffer)
-        return result[0]
-
-def stop_once():
-    if not os.path.exists("stopped"):
-        open("stopped", "w").close()
-        subprocess.run([STINT, "stop", FOLDER])
-        time.sleep(600)
-"""
-
-
-@pytest.fixture
-def small(stint, new_folder):
-    """A run, and a function that makes a command of some Python, which may use the names in SMALL."""
-    run = ProgramRun(stint, new_folder("program"))
-    names = f"STINT, FOLDER = {str(NATIVE)!r}, {str(run.folder)!r}"
-    return run, lambda code: ["/usr/bin/python3", "-c", f"{names}\n{SMALL}\n{code}"]
+from walks import small, steps_on, walk  # noqa: F401
 
 
 def test_a_run_stopped_at_80_percent_does_only_the_rest(walk, simulate, stint):
@@ -95,9 +53,7 @@ def test_a_launch_goes_on_from_its_middle(walk, simulate):
         run.command("stop")
         supervisor.ends(75)
         done = run.command("inspect", json=True).json()["progress"]
-    run.change(seed=8)
-    assert "other arguments" in run.resume(exits=125).err
-    run.change(seed=7)
+    assert "of a launch" in run.command("status").out.partition("resumable")[2].splitlines()[0]
     driver = simulate(trace=True)
     run.assert_resumes(driver=driver)
     assert 0 < done < 1 and steps_on(driver, run) == 1 - done
@@ -124,67 +80,30 @@ def test_any_ending_can_be_resumed(walk, simulate, how):
     assert number == signal.SIGINT or steps_on(driver, run) <= 25
 
 
-def test_each_difference_is_named_and_the_run_is_kept(walk, stint):
-    stint.environment |= TWO_DEVICES
-    run = walk()
+def test_a_header_that_has_not_changed_costs_no_work(walk, simulate):
+    run = walk(remark='#define NAME "outer.h"\n# include NAME', hold=1, steps=2)
+    (run.cwd / "outer.h").write_text("#define UNUSED 1\n")
     run.stopped()
-    before, right = run.kept(), run.inputs
-    for change, words in [
-        ({"seed": 8}, ["command 5", "kernel 'walk' other arguments", "random seed"]),
-        ({"first": 6}, ["command 4", "uploads other bytes", "changed input", "--inexact"]),
-        ({"local": [2]}, ["kernel 'walk'", "tuning by time"]),
-        ({"remark": "// new"}, ["command 2", "other source"]),
-        ({"steps": 50}, ["a read, where it had asked for a launch"]),
-        ({"device": 1}, ["other devices"]),
-    ]:
-        run.change(**right | change)
-        refused = run.resume(exits=125)
-        assert refused.out == "" and all(word in refused.err for word in [*words, "kept"]), refused.err
-    (run.cwd / "walk.json").unlink()
-    assert "before it had caught up" in run.run(*run.words, exits=1).err
-    assert run.kept() == before and run.status()["state"] == "stopped"
-    run.change(**right)
-    run.assert_resumes()
+    (run.cwd / "notes.h").write_text("This has a name that the source cannot spell.")
+    driver = simulate(trace=True)
+    run.assert_resumes(driver=driver)
+    assert steps_on(driver, run) == 1
 
 
-@pytest.mark.parametrize("include", ['#include "outer.h"', '#define NAME "outer.h"\n# include NAME'], ids=["plain", "macro"])
-def test_an_edited_header_is_a_difference(walk, include):
-    run = walk(remark=include, hold=1, steps=2)
-    (run.cwd / "more").mkdir()
-    (run.cwd / "outer.h").write_text('#include "more/inner.h"\n')
-    (run.cwd / "more/inner.h").write_text("#define UNUSED 1\n")
-    run.stopped()
-    (run.cwd / "more/inner.h").write_text("#define UNUSED 2\n")
-    assert "edited kernel or header" in run.resume(exits=125).err
-
-
-def test_inexact_lets_only_an_uploads_bytes_differ(walk):
-    run = walk()
+def test_ignore_padding_takes_the_first_bytes_of_an_upload_for_one_resume(walk, simulate):
+    run = walk(steps=10, hold=4)
     run.stopped()
     expected = run.expected()
-    run.change(first=6, seed=8)
-    assert "other arguments" in run.resume(inexact=True, exits=125).err
-    run.change(seed=7)
-    ended = run.resume(inexact=True)
-    assert ended.out == expected and "uploads other bytes than before" in ended.err
+    run.change(first=6, hold=8)
+    assert "uploads other bytes than before" in run.stopped(flags=["--ignore-padding"]).err
+    run.change(hold=2)
+    assert "differs from its history" in run.stopped().err
+    run.change(first=5)
+    driver = simulate(trace=True)
+    assert run.resume(driver=driver).out == expected and steps_on(driver, run) == 2
 
 
-def test_inexact_never_gives_a_new_context_the_results_of_a_skipped_one(small):
-    run, command = small
-    words = command("""
-for item in [1, 2, 3]:
-    if not os.path.exists(f"{item}.txt"):
-        result = Context(item).square()
-        if item == 2:
-            stop_once()
-        open(f"{item}.txt", "w").write(str(result))
-""")
-    run.run(*words, flags=["--inexact"], exits=75)
-    run.command("resume")
-    assert [(run.cwd / f"{item}.txt").read_text() for item in [1, 2, 3]] == ["1", "4", "9"]
-
-
-def test_inexact_never_gives_a_finished_context_the_results_of_the_next(small):
+def test_ignore_padding_never_gives_a_finished_context_the_results_of_the_next(small):
     run, command = small
     words = command("""
 first = Context(2, padding=os.getpid()).square()
@@ -194,29 +113,27 @@ second.square()
 stop_once()
 print(first, second.square())
 """)
-    run.run(*words, flags=["--inexact"], exits=75)
-    assert run.command("resume").out == "4 81\n"
+    run.run(*words, exits=75)
+    assert run.command("resume", ignore_padding=True).out == "4 81\n"
 
 
-def test_other_build_options_from_a_variable_are_refused(stint, new_folder):
-    run = ProgramRun(stint, new_folder("program"))
-    run.run("sleep", "600", flags=["--stop-after", "1ms"], environment={"POCL_EXTRA_BUILD_FLAGS": "-DX"}, exits=75)
-    assert 'POCL_EXTRA_BUILD_FLAGS was "-DX"' in run.command("resume", exits=125).err
-
-
-def test_padding_in_a_struct_argument_needs_inexact(small):
+def test_ignore_padding_leads_back_to_a_run_with_other_padding_in_a_struct(small):
     run, command = small
     words = command("""
 context = Context(3)
 context.program.add(context.queue, (1,), None, context.buffer, np.uint32([2, os.getpid(), 0, 0]).tobytes())
 result = context.square()
+stop_once("early")
+later = context.square()
 stop_once()
-print(result, context.square())
+print(result, later)
 """)
+    (run.cwd / "early").touch()
     run.run(*words, exits=75)
-    refusal = run.command("resume", exits=125).err
-    assert "kernel 'add' a struct" in refusal and "--inexact" in refusal
-    assert run.command("resume", inexact=True).out == "25 625\n"
+    (run.cwd / "early").unlink()
+    assert "kernel 'add' a struct" in run.command("resume", exits=75).err
+    ended = run.command("resume", ignore_padding=True)
+    assert ended.out == "25 625\n" and "gone back" in ended.err
 
 
 def test_a_process_may_end_with_a_read_under_way(small):
@@ -247,7 +164,8 @@ print(first.square(), second and second.square())
     (run.cwd / "input").touch()
     run.run(*words, exits=75)
     (run.cwd / "input").unlink()
-    assert "before it had caught up" in run.command("resume", exits=125).err
+    short = run.command("resume")
+    assert short.out == "16 None\n" and "before it had caught up" in short.err
     (run.cwd / "input").touch()
     assert run.command("resume").out == "16 81\n"
 
@@ -256,10 +174,8 @@ def test_an_emptied_cache_of_binaries_is_named(walk):
     run = walk("cache", hold=1, steps=2)
     run.run(*run.words)
     run.stopped()
-    (run.cwd / "cached").rename(run.cwd / "aside")
-    assert "cache of binaries that has been emptied" in run.resume(exits=125).err
-    (run.cwd / "aside").rename(run.cwd / "cached")
-    run.assert_resumes()
+    (run.cwd / "cached").unlink()
+    assert "cache of binaries that has been emptied" in run.assert_resumes().err
 
 
 def test_a_cache_of_binaries_and_a_garbage_collector_make_no_difference(walk, simulate):
@@ -328,16 +244,26 @@ def test_reads_that_are_larger_than_the_ring_are_kept(walk):
     run.assert_resumes()
 
 
-@pytest.mark.parametrize("size, notices", [("0", 0), ("2KiB", 1)])
-def test_past_the_limit_the_run_goes_on_and_cannot_be_resumed(walk, size, notices):
-    run = walk()
-    stopped = run.stopped(flags=["--history", size])
-    assert stopped.err.count("can no longer be resumed") == notices and "stint resume" not in stopped.err
-    assert not run.history().exists()
+@pytest.mark.parametrize("size", ["0", "5KiB"])
+def test_past_the_limit_a_resume_gets_as_far_as_the_history_and_a_stop_needs_force(walk, simulate, size):
+    run = walk(hold=20)
+    if size != "0":
+        run.stopped()
+    run.change(hold=80)
+    supervisor = run.held(flags=["--history", size])
+    status = run.reaches(supervisor, lambda status: status["history_is_short"] and status["steps_done"] > 160, "the limit")
+    assert "stint pause" in run.command("stop", exits=2).err and run.status()["state"] == "running"
+    run.command("stop", force=True)
+    assert supervisor.ends(75).err.count("can grow no more") == (size != "0")
+    run.let_go()
     run.command("verify")
-    for refused in [run.resume(exits=125), run.run(*run.words, exits=125)]:
-        assert "--history" in refused.err and "--fresh" in refused.err
-    assert run.run(*run.words, flags=["--history", size, "--fresh"]).out == run.expected()
+    # The program has four commands, and then a launch and a read in each step.
+    resumable = run.status()["resumable"]
+    assert resumable == 0 if size == "0" else 44 <= resumable < status["steps_done"]
+    assert (f"after {resumable} commands" if resumable else "at the start") in run.stint("list").out
+    driver = simulate(trace=True)
+    assert "damaged" not in run.assert_resumes(driver=driver).err
+    assert steps_on(driver, run) <= 100 - max(0, resumable - 3) // 2
 
 
 def test_flags_of_the_other_kind_of_run_are_refused(stint, new_folder, case):

@@ -10,7 +10,7 @@ from kinds import prepare_kind
 from programs import NATIVE
 from runs import Run
 from waiting import wait_for
-from walks import Walk
+from walks import Walk, small  # noqa: F401
 
 PAGE = 4096
 MOUNT = 'mount -t tmpfs -o size="$1" stint "$0" && echo mounted && exec cat'
@@ -117,10 +117,35 @@ def walk_on(disk, folder, **inputs):
 
 
 @pytest.mark.parametrize("disk", ["32m"], indirect=True)
-def test_a_history_that_fills_the_disk_is_given_up(new_folder, disk):
-    run = walk_on(disk, new_folder("walk"), items=2**16, read=2**16)
-    ended = run.run(*run.words, flags=["--checkpoint-every", "1h"])
-    assert ended.out == run.expected() and "full" in ended.err and "can no longer be resumed" in ended.err
+def test_a_history_waits_for_room_on_the_disk(small, disk, simulate):
+    run, command = small
+    (run.cwd / "program.run").symlink_to(disk.mount)
+    disk.stint.command = [*disk.enter, "env", f"--chdir={run.cwd}", NATIVE]
+    words = command("""
+def wait_for(name):
+    while not os.path.exists(name):
+        time.sleep(0.01)
+context = Context(2)
+print(context.square(), flush=True)
+wait_for("full")
+print(context.square(), flush=True)
+wait_for("enough")
+print(context.square())
+""")
+    supervisor = run.start(*words, flags=["--checkpoint-every", "1h"])
+    supervisor.reaches(lambda: supervisor.out, "the first result")
+    disk.leave(0)
+    (run.cwd / "full").touch()
+    supervisor.reaches(lambda: "too full for a history" in supervisor.err and "16" in supervisor.out, "the notice")
+    disk.clear()
+    supervisor.reaches(lambda: "whole again" in supervisor.err, "the room")
+    run.reaches(supervisor, lambda status: not status["history_is_short"], "the status")
+    run.command("stop")
+    supervisor.ends(75)
+    (run.cwd / "enough").touch()
+    driver = simulate(trace=True)
+    assert run.command("resume", environment=driver.environment).out == "4\n16\n256\n"
+    assert [each["kernel"] for each in driver.trace("launch")].count("square") == 1
 
 
 @pytest.mark.parametrize("disk", ["32m"], indirect=True)

@@ -1,12 +1,14 @@
-"""Runs of exec/walking_program.py, which are stopped and resumed."""
+"""Runs of exec/walking_program.py and of smaller programs, which are stopped and resumed."""
 
 import json
 import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from program_runs import ProgramRun
+from programs import NATIVE
 
 PROGRAM = Path(__file__).parents[1] / "exec/walking_program.py"
 INPUTS = {
@@ -91,3 +93,47 @@ def steps_on(driver, walk):
     """How many steps' worth of work-items the simulated driver has run."""
     items = sum(np.prod(each["global"]) for each in driver.trace("launch") if each["kernel"] == "walk")
     return items / walk.inputs["items"]
+
+
+@pytest.fixture
+def walk(stint, new_folder):
+    return lambda way="plain", **inputs: Walk(stint, new_folder("walk"), way, **inputs)
+
+
+SMALL = """
+import os, subprocess, time, numpy as np, pyopencl as cl
+SOURCE = '''kernel void square(global uint* x) { *x *= *x; }
+typedef struct { uint step; ulong unused; } Padded;
+kernel void add(global uint* x, Padded given) { *x += given.step; }
+kernel void spin(global uint* x) { for (uint i = 0; i < 100000000; ++i) *x = *x * 3 + (*x >> 5); }'''
+
+class Context:
+    def __init__(self, value, padding=0, options=""):
+        context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+        self.queue, self.program = cl.CommandQueue(context), cl.Program(context, SOURCE).build(options, cache_dir=False)
+        self.buffer = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=np.uint32([value, padding]))
+
+    def load(self, value):
+        cl.enqueue_copy(self.queue, self.buffer, np.uint32([value]))
+        return self
+
+    def square(self):
+        self.program.square(self.queue, (1,), None, self.buffer)
+        result = np.empty(1, np.uint32)
+        cl.enqueue_copy(self.queue, result, self.buffer)
+        return result[0]
+
+def stop_once(mark="stopped"):
+    if not os.path.exists(mark):
+        open(mark, "w").close()
+        subprocess.run([STINT, "stop", FOLDER])
+        time.sleep(600)
+"""
+
+
+@pytest.fixture
+def small(stint, new_folder):
+    """A run, and a function that makes a command of some Python, which may use the names in SMALL."""
+    run = ProgramRun(stint, new_folder("program"))
+    names = f"STINT, FOLDER = {str(NATIVE)!r}, {str(run.folder)!r}"
+    return run, lambda code: ["/usr/bin/python3", "-c", f"{names}\n{SMALL}\n{code}"]

@@ -1,4 +1,7 @@
-#include "client/core/followed_history.hpp"
+#include "client/core/resume/followed_history.hpp"
+
+#include <algorithm>
+#include <utility>
 
 namespace stint::client {
 
@@ -17,17 +20,30 @@ void FollowedHistory::count_release(journal::ObjectId object, int change) {
   if (releases_[object] == 0) releases_.erase(object);
 }
 
+void FollowedHistory::pass_entry() {
+  for (const auto& reply : entry().replies) {
+    if (reply.kind != journal::ReplyKind::printed) continue;
+    printed_ += journal::view_text(reply.bytes);
+    printed_bytes_ += reply.bytes.size();
+  }
+  reader_.advance();
+}
+
+std::string_view FollowedHistory::printed_after(std::uint64_t shown) {
+  const auto unshown = printed_bytes_ - std::min(shown, printed_bytes_);
+  printed_.erase(0, printed_.size() - std::min<std::uint64_t>(unshown, printed_.size()));
+  return printed_;
+}
+
 void FollowedHistory::skip_to(std::uint16_t type) {
-  for (; !is_at_end(); reader_.advance()) {
+  for (; !is_at_end(); pass_entry()) {
     const auto& next = entry();
     if (next.kind == journal::HistoryEntry::Kind::begun) continue;
     const auto stored = next.sum.type;
-    const bool is_needless_export = stored == journal::ExportProgram::type && type != stored;
-    if (stored != journal::Release::type && stored != journal::Stage::type && !is_needless_export) return;
+    const bool is_needless = stored == journal::Stage::type || stored == journal::Marker::type ||
+                             (stored == journal::ExportProgram::type && type != stored);
+    if (stored != journal::Release::type && !is_needless) return;
     if (stored == journal::Release::type) count_release(next.sum.whole, 1);
-    for (const auto& reply : next.replies) {
-      if (reply.kind == journal::ReplyKind::printed) printed += journal::view_text(reply.bytes);
-    }
   }
   row_->caught_up = 1;
 }
@@ -42,7 +58,7 @@ void FollowedHistory::advance() {
   for (auto before = row_->matched.load(); before < number;) {
     if (row_->matched.compare_exchange_weak(before, number)) break;
   }
-  reader_.advance();
+  pass_entry();
   // The program may yet ask for a binary, so that stays.
   skip_to(journal::ExportProgram::type);
 }
@@ -50,6 +66,10 @@ void FollowedHistory::advance() {
 bool FollowedHistory::try_take() {
   is_own_ = is_own_ || row_->taken.exchange(1) == 0;
   return is_own_;
+}
+
+void FollowedHistory::give_back() {
+  if (std::exchange(is_own_, false)) row_->taken = 0;
 }
 
 }  // namespace stint::client

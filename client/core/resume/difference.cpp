@@ -1,4 +1,4 @@
-#include "client/core/difference.hpp"
+#include "client/core/resume/difference.hpp"
 
 namespace stint::client {
 namespace {
@@ -17,7 +17,7 @@ std::string_view request_text(std::uint16_t type) {
     case journal::Copy::type: return "a copy";
     case journal::Fill::type: return "a fill";
     case journal::Launch::type: return "a launch";
-    default: return "a marker";
+    default: return "something else";
   }
 }
 
@@ -26,12 +26,8 @@ std::string_view request_text(std::uint16_t type) {
 void DifferenceWording::note_answer(journal::Bytes command, const journal::HistoryEntry& entry) {
   if (entry.sum.type != journal::BuildProgram::type || entry.kind != journal::HistoryEntry::Kind::done)
     return;
-  std::string answer;
-  for (const auto& reply : entry.replies) {
-    if (reply.kind == journal::ReplyKind::answer) answer += journal::view_text(reply.bytes);
-  }
   auto& names = kernels_[journal::decode<journal::BuildProgram>(journal::view_text(command)).program];
-  for (auto& kernel : journal::from_answer(answer).kernels) names.push_back(std::move(kernel.name));
+  for (auto& kernel : journal::from_answer(entry.answer()).kernels) names.push_back(std::move(kernel.name));
 }
 
 std::string DifferenceWording::kernel_in(journal::Bytes launch) const {
@@ -50,8 +46,12 @@ std::string DifferenceWording::describe(const journal::CommandSum& now, journal:
   const bool is_launch = now.type == journal::Launch::type;
   if (now.type == journal::ExportProgram::type && (!before || before->type != now.type)) {
     return "it asks for a program's binary, which it had not done.\nThe likely cause is a cache of binaries "
-           "that has been emptied. To fill that again, start the program under `stint exec` with another "
-           "--dir, and stop it once it has built its kernels.";
+           "that has been emptied.";
+  }
+  if (before == now) {
+    return fmt::format(
+        "it asks for {}, which had not finished when its process ended.\nThe history has no answer to that.",
+        request_text(now.type));
   }
   if (!before || before->type != now.type) {
     return fmt::format("it asks for {}{}, where it had {}{}.\n{}", request_text(now.type),
@@ -73,15 +73,16 @@ std::string DifferenceWording::describe(const journal::CommandSum& now, journal:
     return fmt::format("it asks for {} of another size or place.\n{}", request_text(now.type), other_path);
   if (is_launch && before->is_like(now)) {
     return fmt::format(
-        "it gives {} a struct or a vector with other bytes.\n{} If only padding differs, add --inexact.",
-        kernel_in(body), other_values);
+        "it gives {} a struct or a vector with other bytes.\nThe likely cause is a new random seed, changed "
+        "input, or padding that is not initialised.",
+        kernel_in(body));
   }
   if (is_launch) return fmt::format("it gives {} other arguments.\n{}", kernel_in(body), other_values);
   if (now.type != journal::Write::type)
     return fmt::format("it asks for {} with other values.\n{}", request_text(now.type), other_values);
   return fmt::format(
-      "it uploads other bytes to buffer {}.\nThe likely cause is changed input, or a new random seed. If "
-      "only bytes that do not matter differ, such as padding, add --inexact.",
+      "it uploads other bytes to buffer {}.\nThe likely cause is changed input, a restart file of its own, a "
+      "new random seed, or padding that is not initialised.",
       journal::decode<journal::Write>(journal::view_text(body)).to.memory);
 }
 
