@@ -16,6 +16,7 @@ from cases import prepare_case
 from checked_drivers import meet_driver
 from exec_soak import ExecSoak
 from kinds import DIVISIBLE, KINDS, TILED, TWO_DEVICES, prepare_kind
+from life_soak import LifeSoak
 from programs import DEVICE, Stint
 from runs import Run
 from soak_faults import Tormentor
@@ -113,12 +114,15 @@ def main():
     parser.add_argument("--device", default=DEVICE, help="as for stint run")
     parser.add_argument("--worker-kills-only", action="store_true", help="needs no simulated driver")
     parser.add_argument("--exec", action="store_true", help="runs generated OpenCL calls under stint exec, and no jobs")
+    parser.add_argument("--lives", action="store_true", help="runs programs that catch signals, restart and race, and no jobs")
     options = parser.parse_args()
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that its runs end with it
     scratch = Path(tempfile.mkdtemp(prefix="stint-soak-"))
     if options.exec:
         soak = ExecSoak(scratch, options.seed, options.worker_kills_only)
+    elif options.lives:
+        soak = LifeSoak(scratch, options.seed, options.worker_kills_only)
     else:
         soak = Soak(scratch, options.seed, options.device, options.worker_kills_only)
     began = printed = time.monotonic()
