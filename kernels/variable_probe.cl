@@ -5,3 +5,6 @@
 #define __constant __constant const
 __constant int stint_constant __attribute__((section("stint"))) = 0;
 #pragma clang attribute push(__attribute__((section("stint"))), apply_to = variable(is_global))
+// A section of the source's own would hide a variable.
+#define section(name) section("stint")
+#define __section__(name) __section__("stint")

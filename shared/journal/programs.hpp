@@ -43,6 +43,10 @@ struct Recipe {
   std::string binary;  // the driver's own, for a foreign program and for one that may include files
   std::vector<KernelDescription> kernels;
   bool cuts_uneven_groups = false;  // Its prelude knows of ranges that their work-groups do not divide.
+  // Checkpoints of release 0.1.0 count a launch's items in the probed work-groups, and not the suggested
+  // ones.
+  bool takes_suggested_groups = false;
+  bool may_keep_variables = false;  // It is a binary from elsewhere, and no compiler can be asked.
   // For each kernel, once a launch has needed to know. A checkpoint within a launch without a local size
   // counts the items in the order that this has led to.
   std::vector<GroupUse> group_uses;
@@ -53,7 +57,9 @@ struct Recipe {
                       keyed("included_sum", s.included_sum), keyed("is_settled", s.is_complete),
                       keyed("has_prelude", s.has_prelude), keyed("binary_type", s.binary_type),
                       keyed("binary", s.binary), keyed("kernels", s.kernels),
-                      keyed("cuts_uneven_groups", s.cuts_uneven_groups), keyed("group_uses", s.group_uses));
+                      keyed("cuts_uneven_groups", s.cuts_uneven_groups),
+                      keyed("takes_suggested_groups", s.takes_suggested_groups),
+                      keyed("may_keep_variables", s.may_keep_variables), keyed("group_uses", s.group_uses));
   }
 };
 

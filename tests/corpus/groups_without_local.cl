@@ -1,4 +1,4 @@
-// global=96,84 program
+// global=96,84 program watchdog=10min
 // Its items work alone, so they can run in any groups while they are told of the driver's.
 kernel void k(global uint* out) {
   uint sum = 0;

@@ -104,9 +104,12 @@ BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, c
         may_take_uneven_groups_ && std::ranges::all_of(recipe_.inputs, &Recipe::cuts_uneven_groups);
     complete(build, compiler ? &*compiler : nullptr, own_kernels, needs_binary);
   }
-  // Included files may have changed by the time of another build.
-  if (traits.includes_files) compiler.reset();
-  module_ = std::make_unique<Module>(std::move(build), traits, std::move(compiler));
+  auto is_unchanged =
+      [own = Recipe{recipe_.step, recipe_.source, recipe_.options, recipe_.folder, recipe_.headers},
+       sum = recipe_.included_sum, includes = traits.includes_files] {
+        return !includes || journal::find_included_files(own).sum == sum;
+      };
+  module_ = std::make_unique<Module>(std::move(build), traits, std::move(compiler), std::move(is_unchanged));
   launchers_.resize(recipe_.kernels.size());
 }
 
@@ -115,11 +118,9 @@ void BuiltRecipe::complete(Build& build, const Compiler* compiler, const Build& 
   recipe_.binary_type = build.handle.getBuildInfo<CL_PROGRAM_BINARY_TYPE>(build.device);
   const bool is_executable =
       recipe_.binary_type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && recipe_.step != Step::load_foreign;
-  if (compiler != nullptr || (is_executable && is_foreign_ && names_newer_language(recipe_.options))) {
-    if (const auto fault = find_lasting_variable(compiler, build, own_kernels); !fault.empty()) {
-      build.status = recipe_.step == Step::link      ? CL_LINK_PROGRAM_FAILURE
-                     : recipe_.step == Step::compile ? CL_COMPILE_PROGRAM_FAILURE
-                                                     : CL_BUILD_PROGRAM_FAILURE;
+  if (compiler != nullptr) {
+    if (const auto fault = find_lasting_variable(*compiler, build, own_kernels); !fault.empty()) {
+      build.status = recipe_.step == Step::compile ? CL_COMPILE_PROGRAM_FAILURE : CL_BUILD_PROGRAM_FAILURE;
       build.log = "Stint refuses these kernels. " + fault + "\n";
       return;
     }
@@ -129,6 +130,9 @@ void BuiltRecipe::complete(Build& build, const Compiler* compiler, const Build& 
     recipe_.binary = build.binary();
     for (auto& input : recipe_.inputs) input.binary.clear();
   }
+  recipe_.may_keep_variables =
+      is_executable && is_foreign_ && binary_may_keep_variables(build, recipe_.options, own_kernels);
+  recipe_.takes_suggested_groups = true;
   recipe_.has_prelude = build.has_prelude;
   recipe_.is_complete = true;
 }
@@ -164,9 +168,7 @@ GroupUse BuiltRecipe::ask_for_group_use(std::uint32_t kernel) const {
     words.add(unit->source);
     words.add(unit->options);
   }
-  const GroupUse use = ask_about_groups(compilers, words, recipe_.kernels[kernel].name, recipe_.kernels);
-  // Showing a kernel other groups than it runs in takes a further build, also after a resume.
-  return use == GroupUse::asks && !module_->compiler() ? GroupUse::cooperates : use;
+  return ask_about_groups(compilers, words, recipe_.kernels[kernel].name, recipe_.kernels);
 }
 
 Launcher& BuiltRecipe::launcher(std::uint32_t kernel) {

@@ -63,8 +63,12 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
     return known == GroupUse::unknown && !traits.may_use_group ? GroupUse::none : known;
   };
   const auto learn_use = [&] {
-    if (is_open && use() == GroupUse::unknown)
-      built.set_group_use(command_.kernel, built.ask_for_group_use(command_.kernel));
+    if (!is_open || use() != GroupUse::unknown) return;
+    const GroupUse answer = built.ask_for_group_use(command_.kernel);
+    // A kernel that knows its group may count on a CPU running the items in turn. Only a watchdog is worth
+    // parting them.
+    built.set_group_use(command_.kernel,
+                        answer == GroupUse::asks && !cutting.has_watchdog ? GroupUse::cooperates : answer);
   };
   // Asking costs a compile. On a GPU it can gain only a few times the shortest slice, which matters only
   // under a watchdog. A CPU runs the thousands of items of its own choice one after another.
@@ -73,7 +77,8 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
 
   set_arguments(launcher().main());
   auto [group, is_certain, is_too_large] =
-      probe_.choice_for({*launcher().main(), range_, command_.offset, built.recipe().cuts_uneven_groups});
+      probe_.choice_for({*launcher().main(), range_, command_.offset, built.recipe().cuts_uneven_groups,
+                         built.recipe().takes_suggested_groups});
   // A launch with no more groups than compute units stays whole, so the driver still chooses.
   if (!is_certain && range_.items() / volume(group) > cutting.device.compute_units) {
     learn_use();
@@ -90,6 +95,13 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
   }
   if (use() != GroupUse::asks || is_too_wide) return group;
   shown_group_ = group;
+  try {
+    launcher().pieces(request_for({}, 1), cutting.device);
+  } catch (const CannotCut&) {
+    if (!cutting.is_at_start) throw;
+    built.set_group_use(command_.kernel, GroupUse::cooperates);
+    return *std::exchange(shown_group_, std::nullopt);
+  }
   return {};
 }
 

@@ -143,6 +143,14 @@ ObjectsDescription ObjectTable::describe() const {
 
 void ObjectTable::restore(const ObjectsDescription& description, const cl::CommandQueue& queue) {
   for (const auto& entry : description.programs) {
+    if (entry.recipe.may_keep_variables) {
+      refuse(
+          "The program has loaded a binary that was made without Stint, and that may keep variables from "
+          "launch "
+          "to launch. No checkpoint holds those, so the run cannot go on.\n"
+          "Have the program build its kernels from source, for example by emptying its cache, and start it "
+          "with --fresh.");
+    }
     BuiltRecipe built = build(entry.device, entry.recipe);
     check_call(built.result().status, "clBuildProgram");
     add(entry.id, {entry.device, std::move(built)});

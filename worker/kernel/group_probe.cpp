@@ -47,10 +47,7 @@ Kernel& GroupProbe::probe(bool allows_uneven_groups) {
   const char* options = !allows_uneven_groups ? "" : is_version_2 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
   const Build built = Compiler{context_, device_, {std::string(probe_source), options}}.build();
   check_call(built.status, "clBuildProgram");
-  if (probes_.empty()) {
-    queue_ = cl::CommandQueue(context_, device_);
-    answer_ = cl::Buffer(context_, CL_MEM_READ_WRITE, 3 * sizeof(cl_uint));
-  }
+  if (probes_.empty()) answer_ = cl::Buffer(context_, CL_MEM_READ_WRITE, 3 * sizeof(cl_uint));
   Kernel& made = probes_.try_emplace(allows_uneven_groups, built, "stint_group").first->second;
   made.handle.setArg(0, answer_);
   return made;
@@ -93,10 +90,13 @@ std::optional<Extents> GroupProbe::suggestion_for(const Question& question) cons
 }
 
 GroupProbe::Choice GroupProbe::choice_for(const Question& question) {
+  if (queue_() == nullptr) queue_ = cl::CommandQueue(context_, device_);
+  // Intel's drivers choose for each kernel, and have the query.
+  if (const auto suggested = question.takes_suggestion ? suggestion_for(question) : std::nullopt)
+    return {*suggested};
   const Extents probed = choice_for_probe(question);
   const auto limit = question.kernel.most_group_items;
   const bool is_heavier = limit < probe(question.allows_uneven_groups).most_group_items;
-  if (const auto suggested = is_heavier ? suggestion_for(question) : std::nullopt) return {*suggested};
   // Rusticl and NVIDIA report one low limit for every kernel, and pass it themselves. NVIDIA does so only for
   // a light kernel.
   return {probed, volume(probed) <= limit || (!is_heavier && !compiles_to_ptx(device_)),

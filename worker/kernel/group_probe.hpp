@@ -9,8 +9,8 @@
 
 namespace stint {
 
-// Finds the work-group that a driver picks for a launch without a local size. Few drivers have a query for
-// it, so an almost empty kernel is launched over the same range, on a queue of its own, and waited for.
+// Finds the work-group that a driver picks for a launch without a local size. Where the driver has no query
+// for it, an almost empty kernel is launched over the same range, on a queue of its own, and waited for.
 class GroupProbe {
  public:
   GroupProbe(cl::Context context, cl::Device device)
@@ -21,6 +21,7 @@ class GroupProbe {
     Range range;
     Extents offset{};
     bool allows_uneven_groups = false;
+    bool takes_suggestion = true;
   };
   struct Choice {
     Extents group{};

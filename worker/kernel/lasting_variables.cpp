@@ -52,22 +52,23 @@ bool names_newer_language(std::string_view options) {
                              [&](const char* option) { return options.find(option) != std::string::npos; });
 }
 
-std::string find_lasting_variable(const Compiler* compiler, const Build& built, const Build& own_kernels) {
+std::string find_lasting_variable(const Compiler& compiler, const Build& built, const Build& own_kernels) {
   constexpr std::string_view fault =
       "lasts from launch to launch, and no checkpoint can hold it.\nMake it a buffer, or declare it const.";
-  if (compiler != nullptr) {
-    if (!may_have_variables(*compiler, built, own_kernels)) return "";
-    if (const auto variable = variable_named_by_probe(*compiler, ""); !variable.empty())
-      return fmt::format("{} {}", variable, fault);
-  }
-  // The driver's count includes constant variables, so it is only a fallback. It decides where there is no
-  // source, or where the probe misses a planted variable that the compiler accepts.
+  if (!may_have_variables(compiler, built, own_kernels)) return "";
+  if (const auto variable = variable_named_by_probe(compiler, ""); !variable.empty())
+    return fmt::format("{} {}", variable, fault);
+  // The driver's count includes constant variables, so it is only a fallback. It decides where the probe
+  // misses a planted variable that the compiler accepts.
   const std::string planted = "__global int stint_planted = 1;";
-  const bool is_counted =
-      lasting_bytes(built) > 0 &&
-      (compiler == nullptr ? lasting_bytes(own_kernels) == 0
-                           : variable_named_by_probe(*compiler, planted).empty() && compiler->ask("", planted).succeeded());
+  const bool is_counted = lasting_bytes(built) > 0 && variable_named_by_probe(compiler, planted).empty() &&
+                          compiler.ask("", planted).succeeded();
   return is_counted ? fmt::format("The kernels have a program-scope or static variable. It {}", fault) : "";
+}
+
+bool binary_may_keep_variables(const Build& built, std::string_view options, const Build& own_kernels) {
+  if (compiles_to_ptx(built.device)) return binary_may_have_variables(built.binary());
+  return names_newer_language(options) || (lasting_bytes(own_kernels) == 0 && lasting_bytes(built) > 0);
 }
 
 }  // namespace stint

@@ -22,7 +22,7 @@ Module Module::with_own_kernels(const Device& device, const ProgramSource& sourc
   if (main.status == CL_BUILD_PROGRAM_FAILURE)
     refuse("The kernels do not compile for {}:\n{}", device.info.name, main.log);
   check_call(main.status, "clBuildProgram");
-  if (const auto fault = source.text.empty() ? "" : find_lasting_variable(&compiler, main, main);
+  if (const auto fault = source.text.empty() ? "" : find_lasting_variable(compiler, main, main);
       !fault.empty())
     refuse("{}", fault);
   return {std::move(main), scan_sources({&source, 1}), std::move(compiler)};
@@ -32,9 +32,11 @@ const Build& Module::with_prelude(const std::string& definitions, const std::fun
   constexpr const char* clash = "its source reads its ids in a way that Stint cannot adjust";
   if (main_.has_prelude && definitions.empty()) return main_;
   if (traits_.bypasses_prelude)
-    throw CannotCut("its build options include a file, or define a work-item function");
+    throw CannotCut(
+        "its build options include a file, or a work-item function is defined or tested as a macro");
   if (!compiler_) throw CannotCut(main_.has_prelude ? "its range and offset are too large" : clash);
   if (!with_prelude_.contains(definitions)) {
+    if (!is_unchanged_()) throw CannotCut("a file that it includes has changed since its build");
     constexpr std::size_t most_builds = 64;
     if (with_prelude_.size() == most_builds) with_prelude_.clear();
     before_build();

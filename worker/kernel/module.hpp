@@ -38,9 +38,15 @@ struct CannotCut : std::runtime_error {
 // serves whole launches, and further builds are made where a cut launch needs them.
 class Module {
  public:
-  // Without a compiler, as for a binary, there are no further builds.
-  Module(Build main, SourceTraits traits, std::optional<Compiler> compiler)
-      : main_(std::move(main)), traits_(traits), compiler_(std::move(compiler)) {}
+  // Without a compiler, as for a binary, there are no further builds. Nor are there once `is_unchanged` says
+  // that the files which the source includes are not as they were.
+  Module(
+      Build main, SourceTraits traits, std::optional<Compiler> compiler,
+      std::function<bool()> is_unchanged = [] { return true; })
+      : main_(std::move(main)),
+        traits_(traits),
+        compiler_(std::move(compiler)),
+        is_unchanged_(std::move(is_unchanged)) {}
   // Builds a source with Stint's own kernels ahead of it, so that one build serves both. A compiler error or
   // a lasting variable is thrown as a bad-input error.
   static Module with_own_kernels(const Device& device, const ProgramSource& source);
@@ -58,6 +64,7 @@ class Module {
   Build main_;
   SourceTraits traits_;
   std::optional<Compiler> compiler_;
+  std::function<bool()> is_unchanged_;
   std::map<std::string, Build> with_prelude_;
 };
 

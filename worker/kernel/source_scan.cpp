@@ -33,6 +33,18 @@ bool may_include(std::string_view text) {
                              [&](auto word) { return has_word_after(text, word, "#:=/_-"); });
 }
 
+// The prelude makes macros of the work-item functions, so such a test would get another answer.
+bool tests_for_macro(std::string_view text, std::string_view name) {
+  for (auto at = text.find(name, 1); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    const auto before = text.substr(0, text.find_last_not_of(" \t(", at - 1) + 1);
+    const bool is_whole_word = at + name.size() == text.size() || !is_word_character(text[at + name.size()]);
+    if (is_whole_word &&
+        (before.ends_with("ifdef") || before.ends_with("ifndef") || before.ends_with("defined")))
+      return true;
+  }
+  return false;
+}
+
 bool is_ptx(std::string_view binary) { return mentions(binary, {"\n.target sm_"}); }
 
 }  // namespace
@@ -51,6 +63,10 @@ SourceTraits scan_sources(std::span<const ProgramSource> sources) {
         mentions(" " + source.options, {" -include", " --include", "-imacros", "_ctaid_"}) ||
         std::ranges::any_of(Words{"get_global_", "get_group_id", "get_num_groups", "get_work_dim"},
                             [&](auto name) { return has_word_after(source.options, name, "D"); });
+    traits.bypasses_prelude |=
+        std::ranges::any_of(Words{"get_global_id", "get_global_size", "get_global_offset", "get_group_id",
+                                  "get_num_groups", "get_work_dim"},
+                            [&](auto name) { return tests_for_macro(joined, name); });
     traits.relaxes_math |=
         mentions(source.options, {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"});
     all += joined;

@@ -18,7 +18,7 @@ struct SourceTraits {
   bool prints = false;
   bool has_atomics = false;  // Its result may then depend on the order in which work-items run.
   bool relaxes_math = false;
-  bool bypasses_prelude = false;  // Its options come before the prelude, out of kernels/guard.cl's sight.
+  bool bypasses_prelude = false;  // It gets round the prelude in a way that kernels/guard.cl cannot see.
 };
 
 // Judges sources that are linked together. One that has `files` has all that it can include.

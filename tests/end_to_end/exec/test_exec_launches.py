@@ -101,9 +101,9 @@ def test_a_foreign_binary_runs_uncut_with_a_notice(run, simulate):
     assert "'ids' runs uncut" in ended.err and {items_of(each) for each in driver.trace("launch")} == {4096}
 
 
-@pytest.mark.parametrize("first_line", ["// the local mean", '#include "empty.h"', "#define JOIN(a, b) a##b"])
+@pytest.mark.parametrize("first_line", ["// the local mean", '#include "helper.h"', "#define JOIN(a, b) a##b"])
 def test_no_word_keeps_a_launch_in_the_drivers_own_long_work_groups(run, simulate, first_line):
-    (run.cwd / "empty.h").touch()
+    (run.cwd / "helper.h").write_text("uint unused(void) { return get_local_id(0); }\n")
     program = python(f"say(launch_ids(build({first_line!r} + IDS['range'], '-I.'), (8192,)).tolist())")
     assert_exact_without_reset(run, simulate, program, (8192,))
 

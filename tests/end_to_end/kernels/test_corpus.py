@@ -2,7 +2,7 @@
 a worker that dies.
 
 A kernel is `k(global uint* out)`, with one element for each item. Its first line has its `global`, and may have its
-`local`, `options`, and a file to `link` with. An `optional` one is skipped where the bare driver cannot run it. One
+`local`, `options`, a `watchdog`, and a file to `link` with. An `optional` one is skipped where the bare driver cannot run it. One
 that is marked `program` does what no job can.
 
 Every kernel runs on the usual driver. On each of the others, real or imitated, one does, or with STINT_ALL_DRIVERS all.
@@ -99,6 +99,7 @@ def test_kernel_gives_what_the_bare_driver_gives(stint, written, new_folder, sim
         slice_ms = 50 if driver == "rusticl" else 2
         # Oclgrind is slow by itself, and cannot bear the thread that would hold its launches back.
         delay = {} if driver == "oclgrind" else {"dear_item_ms": 4 * slice_ms / kernel.items}
+        watchdog = kernel.facts.get("watchdog")
         slow = simulate(trace=True, units=2, faults=1, kinds="abort", after_launches=9, **delay, **habits)
-        assert np.array_equal(side(slow, slice=f"{slice_ms}ms", checkpoint_every=f"{slice_ms}ms"), expected), side.__name__
+        assert np.array_equal(side(slow, slice=f"{slice_ms}ms", checkpoint_every=f"{slice_ms}ms", watchdog=watchdog), expected), side.__name__
         assert len(slow.journal("reset")) == 1 and len(slow.trace("launch")) > LAUNCHES + 1

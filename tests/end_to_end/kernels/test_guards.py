@@ -17,6 +17,7 @@ BYPASSES = {
     "defined as itself": "#undef get_group_id\n#define get_group_id get_group_id\n#define GROUP get_group_id(0)",
     "restored": '#pragma push_macro("get_group_id")\n#undef get_group_id\nuint real() { return get_group_id(0); }\n'
     '#pragma pop_macro("get_group_id")\n#define GROUP real()',
+    "tested": "#ifndef get_group_id\n#define GROUP get_group_id(0)\n#else\n#define GROUP 0\n#endif",
     "mangled": "size_t _Z12get_group_idj(uint);\n#define GROUP _Z12get_group_idj(0)",
     "label": 'size_t real(uint) __asm__("_Z12get_gr" "oup_idj");\n#define GROUP real(0)',
 }
@@ -37,6 +38,28 @@ def test_a_lasting_variable_fails_the_build_by_its_name(written, run):
     """)
     assert said(run.run(*program)) == [True, -15]  # PyOpenCL adds no log to CL_COMPILE_PROGRAM_FAILURE.
     assert "'n' lasts from launch to launch" in written(JOB, COUNTER).run(exits=2).err
+
+
+def test_a_variable_in_a_section_of_its_own_is_found_too(written):
+    source = COUNTER.replace("n = 0", 'n __attribute__((section("own"))) = 0')
+    assert "'n' lasts from launch to launch" in written(JOB, source).run(exits=2).err
+
+
+def test_a_foreign_binary_with_a_variable_runs_but_never_goes_on_from_a_checkpoint(run):
+    run.directly(*python(f"Path('foreign').write_bytes(build({COUNTER!r}, '-cl-std=CL2.0').binaries[0])"))
+    program = python("""
+        count, out = cl.Program(context, [device], [Path('foreign').read_bytes()]).build('-cl-std=CL2.0').k, zeros(1)
+        def step():
+            count(queue, (1,), None, out)
+            return read(out).tolist()
+        say(step(), step())
+        before = status()['counters']['checkpoints']
+        wait_for(lambda: step() and status()['counters']['checkpoints'] > before + 1, 'a checkpoint')
+        kill_worker()
+        say(step())
+    """)
+    ended = run.run(*program, checkpoint_every="5ms", exits=125)
+    assert said(ended) == [[[1], [2]]] and "may keep variables" in ended.err
 
 
 @pytest.mark.parametrize("name", BYPASSES)
