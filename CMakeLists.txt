@@ -14,7 +14,6 @@ include(cmake/precompiled.cmake)
 include(cmake/embed.cmake)
 
 add_subdirectory(client)
-target_sources(stint-client PRIVATE shared/platform/driver_search.cpp shared/platform/${STINT_SYSTEM}/driver_search.cpp)
 add_subdirectory(shared)
 add_subdirectory(worker)
 add_subdirectory(supervisor)

@@ -3,6 +3,7 @@
 add_library(stint-client SHARED)
 stint_add_folders(stint-client core core/resume objects entrances ../shared/journal ../shared/journal/builds)
 set(shared_files
+  ../shared/platform/driver_search.cpp ../shared/platform/${STINT_SYSTEM}/driver_search.cpp
   ../shared/base/units.cpp ../shared/base/checksum.cpp ../shared/platform/files.cpp
   ../shared/platform/${STINT_SYSTEM}/files.cpp ../shared/platform/${STINT_SYSTEM}/paths.cpp
   ../shared/platform/${STINT_SYSTEM}/host_process.cpp ../shared/platform/${STINT_SYSTEM}/shared_file.cpp)
@@ -16,7 +17,7 @@ set_source_files_properties(${shared_files} PROPERTIES UNITY_GROUP shared_files)
 target_include_directories(stint-client SYSTEM PRIVATE
   $<TARGET_PROPERTY:stint_libraries,INTERFACE_INCLUDE_DIRECTORIES>)
 target_compile_definitions(stint-client PRIVATE STINT_CLIENT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stint-client PRIVATE stint_fmt Threads::Threads)
+target_link_libraries(stint-client PRIVATE stint_fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 if(WIN32)
   target_link_libraries(stint-client PRIVATE advapi32)

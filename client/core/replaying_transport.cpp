@@ -49,8 +49,15 @@ void ReplayingTransport::give(const journal::HistoryEntry& entry, const Expectat
     } else if (kind == Kind::answer && expectation.answer) {
       expectation.answer->append(journal::view_text(bytes));
     } else if (kind == Kind::timing && expectation.timing) {
-      // The duration is the stored one, so that a program that tunes by it makes the same choices again.
-      add_time(*expectation.timing, journal::decode<journal::Timing>(journal::view_text(bytes)).duration);
+      // The duration, and the pause before it, are the stored ones. So a program that tunes by them makes the
+      // same choices again.
+      const auto stored = journal::decode<journal::Timing>(journal::view_text(bytes));
+      const auto pause = stored_time_ == 0 ? 0 : std::max(stored.start, stored_time_) - stored_time_;
+      stored_time_ = stored.start + stored.duration;
+      replayed_time_ = std::max(replayed_time_ + pause, journal::timing_now());
+      if (expectation.timing->start == 0) expectation.timing->start = replayed_time_;
+      expectation.timing->duration += stored.duration;
+      replayed_time_ += stored.duration;
     } else {
       journal::reject("a stored reply does not fit its command");
     }

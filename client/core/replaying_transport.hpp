@@ -34,6 +34,7 @@ class ReplayingTransport final : public Transport {
   std::optional<Replay::Handover> handover_;
   Replay::Command encoded_;          // Its memory serves one command after another.
   std::uint64_t replayed_time_ = 0;  // The last replayed command ended then, as timing_now() counts.
+  std::uint64_t stored_time_ = 0;    // It ended then the first time.
   std::atomic<CommandNumber> last_sent_ = 0;
 };
 

@@ -10,6 +10,11 @@ std::string_view request_text(std::uint16_t type) {
     case journal::ListImageFormats::type: return "the image formats";
     case journal::CreateBuffer::type: return "a buffer";
     case journal::CreateSubBuffer::type: return "a sub-buffer";
+    case journal::AskAboutQueue::type: return "a queue";
+    case journal::AskAboutKernel::type:
+    case journal::AskForLocalSize::type:
+    case journal::AskForArgumentInfo::type: return "information about a kernel";
+    case journal::CreateImageView::type:
     case journal::CreateImage::type: return "an image";
     case journal::CreateSampler::type: return "a sampler";
     case journal::Write::type: return "an upload";

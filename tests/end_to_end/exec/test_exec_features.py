@@ -62,7 +62,7 @@ def test_only_what_the_manual_lists_is_hidden(run, driver):
 
 
 def test_the_times_of_events_take_in_the_work_between_them(run, simulate):
-    program = python("""
+    program = python(f"""
         add, counts = build(ADD).add, zeros(4096)
         add(queue, (8,), (8,), counts, np.uint32(1)).wait()
         began = time.monotonic()
@@ -79,9 +79,15 @@ def test_the_times_of_events_take_in_the_work_between_them(run, simulate):
         last.wait()
         spans = after.profile.end - before.profile.end, last.profile.start - after.profile.end
         say(*[span / 1e9 for span in spans], time.monotonic() - began)
+        if not Path('stopped').exists():
+            Path('stopped').touch()
+            os.system('{NATIVE} stop program.run > /dev/null &')
+            time.sleep(600)
     """)
-    ((*spans, in_all),) = said(run.run(*program, driver=simulate(dear_item_ms=0.02), slice="1s"))
+    ((*spans, in_all),) = said(run.run(*program, driver=simulate(dear_item_ms=0.02), slice="1s", exits=75))
     assert all(0.9 * 4096 * 0.02e-3 < span for span in spans) and sum(spans) < in_all
+    ((*replayed, _),) = said(run.run(*program))
+    assert all(0.9 * 4096 * 0.02e-3 < span for span in replayed)
 
 
 @pytest.mark.parametrize("driver", ["intel"], indirect=True)

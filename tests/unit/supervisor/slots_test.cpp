@@ -58,6 +58,7 @@ class SlotBooks : public testing::Test {
 };
 
 TEST_F(SlotBooks, AHeldCheckpointOutlastsAnyNumberOfLaterOnes) {
+  create();
   const auto at_step = [](std::uint64_t step) { return JobCursor{.step = step}; };
   const auto is_wanted = [&](const Cursor& cursor) { return cursor.before(at_step(3)); };
   for (std::uint64_t step = 1; step < 20; ++step) {
