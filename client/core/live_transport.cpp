@@ -41,7 +41,7 @@ CommandNumber LiveTransport::append(const Outgoing& command, Expectation&& expec
   }
   if (expectation.data.start != nullptr || expectation.answer || expectation.timing) {
     const Lock lock(mutex_);
-    if (expectation.data.start != nullptr) {
+    if (expectation.data.start != nullptr && !expectation.data.is_merged()) {
       const auto begin = reinterpret_cast<std::uintptr_t>(expectation.data.start);
       reads_begin_ = reads_end_ == 0 ? begin : std::min(reads_begin_, begin);
       reads_end_ = std::max<std::uintptr_t>(reads_end_, begin + expectation.data.extent());
@@ -130,7 +130,8 @@ CommandNumber LiveTransport::last_read_into(const HostRegion& region) {
   if (begin >= reads_end_ || begin + region.extent() <= reads_begin_) return 0;
   CommandNumber last = 0;
   for (const auto& entry : expected_) {
-    if (entry.expectation.data.may_overlap(region)) last = entry.command;
+    if (!entry.expectation.data.is_merged() && entry.expectation.data.may_overlap(region))
+      last = entry.command;
   }
   return last;
 }

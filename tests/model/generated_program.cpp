@@ -75,7 +75,8 @@ void GeneratedProgram::run_until(int steps) {
                                       &Self::launch,         &Self::launch,
                                       &Self::launch,         &Self::add_callback,
                                       &Self::close_gate,     &Self::open_gate,
-                                      &Self::await_reads};
+                                      &Self::await_reads,    &Self::race,
+                                      &Self::use_array,      &Self::keep_map};
   for (; step_ < steps; ++step_) (this->*actions.at(below(actions.size())))();
 }
 
@@ -142,8 +143,8 @@ void GeneratedProgram::create_buffer() {
   cl_uint* given = flags == 0                     ? nullptr
                    : flags == CL_MEM_USE_HOST_PTR ? lent_memory_.emplace_back(*storage).data()
                                                   : storage->data();
-  memory_.push_back(
-      {host_.make(client().clCreateBuffer, host_.context, flags, 4 * count, given), storage, *storage});
+  memory_.push_back({host_.make(client().clCreateBuffer, host_.context, flags, 4 * count, given), storage,
+                     *storage, flags == CL_MEM_USE_HOST_PTR ? given : nullptr});
 }
 
 void GeneratedProgram::create_sub_buffer() {
@@ -155,7 +156,8 @@ void GeneratedProgram::create_sub_buffer() {
   const cl_buffer_region region{4 * first, 4 * count};
   memory_.push_back({host_.make(client().clCreateSubBuffer, parent.handle, cl_mem_flags{},
                                 cl_uint{CL_BUFFER_CREATE_TYPE_REGION}, &region),
-                     parent.storage, parent.words.subspan(first, count)});
+                     parent.storage, parent.words.subspan(first, count),
+                     parent.array == nullptr ? nullptr : parent.array + first});
 }
 
 // Commands and sub-buffers that still use the object must keep it alive.
@@ -258,12 +260,7 @@ void GeneratedProgram::copy() {
   });
 }
 
-void GeneratedProgram::map() {
-  const Region run = any_run(any_memory());
-  const cl_map_flags flags =
-      std::array<cl_map_flags, 4>{CL_MAP_READ, CL_MAP_WRITE, CL_MAP_READ | CL_MAP_WRITE,
-                                  CL_MAP_WRITE_INVALIDATE_REGION}
-          .at(below(4));
+void* GeneratedProgram::map_run(const Region& run, cl_map_flags flags) {
   void* mapped = nullptr;
   enqueue(true, false, [&](cl_command_queue queue, auto... events) {
     cl_int status = CL_SUCCESS;
@@ -271,6 +268,66 @@ void GeneratedProgram::map() {
                                          4 * run.width, events..., &status);
     return status;
   });
+  return mapped;
+}
+
+void GeneratedProgram::unmap(const Region& run, void* mapped) {
+  enqueue(false, false, [&](cl_command_queue queue, auto... events) {
+    return client().clEnqueueUnmapMemObject(queue, run.memory.handle, mapped, events...);
+  });
+}
+
+void GeneratedProgram::use_shared(const Region& run, cl_uint* shared) {
+  open_gate();
+  must(client().clFinish(queues_.at(queue_)));
+  compare({shared, run.width}, run.get());
+  shared[below(run.width)] = *any_data(1);
+  run.put(shared);
+}
+
+void GeneratedProgram::use_array() {
+  const Region run = any_run(any_memory());
+  if (run.memory.array != nullptr) use_shared(run, run.memory.array + run.first);
+}
+
+void GeneratedProgram::keep_map() {
+  const Region run = any_run(any_memory());
+  void* mapped = map_run(run, CL_MAP_READ | CL_MAP_WRITE);
+  using Self = GeneratedProgram;
+  static constexpr std::array actions{&Self::launch, &Self::launch, &Self::fill,
+                                      &Self::copy,   &Self::write,  &Self::read};
+  for (auto left = below(6); left > 0; --left) {
+    (this->*actions.at(below(actions.size())))();
+    if (one_in(2)) use_shared(run, static_cast<cl_uint*>(mapped));
+  }
+  unmap(run, mapped);
+}
+
+// Only the device knows how the race went. The program reads that, and the rest must agree with it for good.
+void GeneratedProgram::race() {
+  const Memory out = any_memory();
+  const Memory winner = any_memory();
+  if (!has_races_ || out.storage == winner.storage) return;
+  if (race_ == nullptr) race_ = host_.kernel(host_.build(race_source), "race");
+  set_argument(race_, 0, out.handle);
+  set_argument(race_, 1, winner.handle);
+  const std::size_t one = 1;
+  enqueue(false, false, [&](cl_command_queue queue, auto... events) {
+    return client().clEnqueueNDRangeKernel(queue, race_, 1, nullptr, &one, nullptr, events...);
+  });
+  enqueue(true, false, [&](cl_command_queue queue, auto... events) {
+    return client().clEnqueueReadBuffer(queue, winner.handle, CL_TRUE, 0, 4, winner.words.data(), events...);
+  });
+  out.words[0] += winner.words[0];
+}
+
+void GeneratedProgram::map() {
+  const Region run = any_run(any_memory());
+  const cl_map_flags flags =
+      std::array<cl_map_flags, 4>{CL_MAP_READ, CL_MAP_WRITE, CL_MAP_READ | CL_MAP_WRITE,
+                                  CL_MAP_WRITE_INVALIDATE_REGION}
+          .at(below(4));
+  void* mapped = map_run(run, flags);
   auto* words = static_cast<cl_uint*>(mapped);
   if (flags != CL_MAP_WRITE_INVALIDATE_REGION) compare({words, run.width}, run.get());
   if (flags != CL_MAP_READ) {
@@ -278,9 +335,7 @@ void GeneratedProgram::map() {
     std::copy_n(any_data(count), count, words);
     run.put(words);
   }
-  enqueue(false, false, [&](cl_command_queue queue, auto... events) {
-    return client().clEnqueueUnmapMemObject(queue, run.memory.handle, mapped, events...);
-  });
+  unmap(run, mapped);
 }
 
 void GeneratedProgram::launch() {

@@ -34,6 +34,8 @@ class GeneratedProgram {
   // These stand for changed inputs. From now on it has other data in the same calls, or makes other calls.
   void change_data(std::size_t shift) { data_shift_ = shift; }
   void change_calls(std::uint32_t seed) { random_.seed(seed); }
+  // For a test in which commands are done again after a resume, where a race would go another way.
+  void leave_out_races() { has_races_ = false; }
   // Waits for all commands, and reads every buffer.
   void check_everything();
 
@@ -44,6 +46,7 @@ class GeneratedProgram {
     cl_mem handle = nullptr;
     std::shared_ptr<Words> storage;  // A sub-buffer shares its parent's.
     std::span<cl_uint> words;
+    cl_uint* array = nullptr;  // It was given with CL_MEM_USE_HOST_PTR.
   };
   // Some rows of a buffer, measured in words. With one row, it takes the calls that have no rectangle.
   struct Region {
@@ -81,6 +84,11 @@ class GeneratedProgram {
   void compare(std::span<const cl_uint> got, const Words& expected) const;
   void read_region(const Region& region, bool blocks);
 
+  void* map_run(const Region& run, cl_map_flags flags);
+  void unmap(const Region& run, void* mapped);
+  // Compares memory that the device shares with the model, once all commands have ended, and changes it.
+  void use_shared(const Region& run, cl_uint* shared);
+
   // Each step is one of these.
   void create_buffer();
   void create_sub_buffer();
@@ -92,6 +100,9 @@ class GeneratedProgram {
   void copy();
   void map();
   void launch();
+  void race();
+  void use_array();
+  void keep_map();
   void add_callback();
   void close_gate();
   void open_gate();
@@ -100,6 +111,7 @@ class GeneratedProgram {
   std::mt19937 random_;
   std::size_t words_;
   std::size_t data_shift_ = 0;
+  bool has_races_ = true;
   int step_ = 0;
   std::uint64_t uploaded_bytes_ = 0;
   // The client may use these three until the host has released everything.
@@ -113,6 +125,7 @@ class GeneratedProgram {
   cl_event gate_ = nullptr;  // Commands wait for this user event until it is set.
   std::vector<Memory> memory_;
   std::array<Built, 3> built_{};
+  cl_kernel race_ = nullptr;
 };
 
 }  // namespace stint::model_test

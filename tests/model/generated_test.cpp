@@ -124,6 +124,7 @@ TEST(GeneratedStops, ResumeWithChangedInputsAndReadWhatTheModelHolds) {
       if (std::exchange(last_input, input) != input) ++changes;
       ServedRun run(options);
       GeneratedProgram program(seed, small_words);
+      program.leave_out_races();
       program.run_until(changed_at);
       if (input == 1) program.change_data(1);
       if (input == 2) program.change_calls(seed + 1);
