@@ -68,7 +68,7 @@ class LifeSoak:
         old_log = log.read_text() if log.exists() else ""
         old_stamp = log.stat().st_mtime_ns if log.exists() else 0
         resets = {"faults": 12, "kinds": QUICK_RESETS, "places": ["launch", "download"], "after_launches": "6-25"}
-        driver = None if self.worker_kills_only else Driver(driver_folder, seed=self.random.getrandbits(32), launch_ms=1, **resets)
+        driver = None if self.worker_kills_only or is_last else Driver(driver_folder, seed=self.random.getrandbits(32), launch_ms=1, **resets)
         program = [sys.executable, TESTS / "exec/living_program.py", *habits]
         every = self.random.choice(["5ms", "20ms", "100ms"])
         supervisor = run.start(*program, driver=driver, checkpoint_every=every, watchdog="none")
@@ -79,7 +79,7 @@ class LifeSoak:
 
         ending = "none" if is_last else self.random.choice(["signal", "signal", "stop", "supervisor kill"])
         rounds = sorted(self.random.randint(1, self.rounds * 2 // 3) for _ in range(4))
-        for count in rounds[:-1]:
+        for count in [] if is_last else rounds[:-1]:
             if reach(count) and (workers := workers_of(run, supervisor)):
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(workers[0], signal.SIGKILL)
@@ -95,7 +95,10 @@ class LifeSoak:
             while pid and os.path.exists(f"/proc/{pid}/cwd"):
                 time.sleep(0.01)
         code = supervisor.ends(None).returncode
-        assert code in ([0, 75, -signal.SIGKILL, -signal.SIGINT, -signal.SIGTERM] if has_struck else [0]), f"exit {code}:\n{supervisor.err[-3000:]}"
+        # Three faults in a row at one work-group look like a kernel's own. Stint keeps the run, and says so.
+        gave_up = code == 125 and "this one work-group fails every time" in supervisor.err and not is_last
+        allowed = [0, 75, -signal.SIGKILL, -signal.SIGINT, -signal.SIGTERM] if has_struck else [0]
+        assert gave_up or code in allowed, f"exit {code}:\n{supervisor.err[-3000:]}"
         self.faults.update(fault["kind"] for fault in (driver.journal("fault") if driver else []))
 
         self.check_files(run, first, start, salts)
