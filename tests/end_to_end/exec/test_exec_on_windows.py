@@ -11,6 +11,7 @@ import shutil
 import signal
 import stat
 import subprocess
+import time
 import zipfile
 from pathlib import Path
 
@@ -30,10 +31,24 @@ ITEMS, ROUNDS = 4096, 5
 NOT_PROTECTED = "NOT PROTECTED"
 
 # This one uses no OpenCL. It shows its arguments, a variable and its input, and ends as its first argument says.
+# After "launch", it runs a command as the launcher in a virtual environment of Python does.
 ECHO = r"""#include <stdio.h>
 #include <stdlib.h>
 #include <windows.h>
 int wmain(int count, wchar_t** words) {
+  if (wcscmp(words[1], L"launch") == 0) {
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {};
+    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK;
+    HANDLE job = CreateJobObjectW(0, 0);
+    SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    STARTUPINFOW start = {sizeof start};
+    PROCESS_INFORMATION child;
+    const DWORD flags = CREATE_SUSPENDED | CREATE_BREAKAWAY_FROM_JOB;
+    if (!CreateProcessW(0, words[2], 0, 0, TRUE, flags, 0, 0, &start, &child)) return 9;
+    AssignProcessToJobObject(job, child.hProcess);
+    ResumeThread(child.hThread);
+    return WaitForSingleObject(child.hProcess, INFINITE);
+  }
   char text[4096];
   for (int i = 1; i <= count; ++i) {
     WideCharToMultiByte(CP_UTF8, 0, i < count ? words[i] : _wgetenv(L"MINE"), -1, text, sizeof text, 0, 0);
@@ -220,9 +235,35 @@ def test_ctrl_c_stops_at_a_checkpoint(with_copy):
     with_copy.command("verify")
 
 
+@pytest.mark.parametrize("how", ["ctrl-c", "stop"])
+def test_a_program_saves_after_one_signal_and_resumes(with_copy, how):
+    run = with_copy
+    supervisor = run.start("imports", 0, ROUNDS, environment={"AT_CTRL_C": "save"})
+    does_more_work(run, supervisor)
+    run.command("stop") if how == "stop" else os.killpg(supervisor.pid, signal.SIGINT)
+    launches = int(supervisor.ends(75).out.split()[0])
+    saved = np.fromfile(run.cwd / "state.bin", np.uint32)
+    assert f"{launches} {saved.sum(dtype=np.uint64)}\n" == printed_after(launches) and "1 signal" in supervisor.err
+    supervisor = run.start("imports", 0, ROUNDS)
+    does_more_work(run, supervisor, 2 * launches)
+    assert_ends_exactly(run, supervisor)
+    assert "differ" not in supervisor.err
+
+
+def test_a_program_that_goes_on_after_ctrl_c_ends_as_it_likes(with_copy):
+    run = with_copy
+    supervisor = run.start("imports", 0, ROUNDS, environment={"AT_CTRL_C": "go on"})
+    does_more_work(run, supervisor)
+    os.killpg(supervisor.pid, signal.SIGINT)
+    time.sleep(1.5)  # Its launches must go on for longer than a last step would.
+    does_more_work(run, supervisor, run.status()["steps_done"])
+    (run.cwd / "enough").touch()
+    assert supervisor.ends(0).out == printed_after(int(supervisor.out.split()[0])) and "1 signal" in supervisor.err
+
+
 def test_everything_dies_with_the_supervisor(with_copy):
     run, names = with_copy, ["cmd.exe", "loads.exe", "stint-worker.exe"]
-    supervisor = run.start("cmd.exe", "/c", f"loads.exe 0 {ROUNDS}")
+    supervisor = run.start("echo", "launch", f"cmd.exe /c loads.exe 0 {ROUNDS}")
     does_more_work(run, supervisor)
     assert all(processes_of(run, name) for name in names)
     supervisor.kill_now()

@@ -5,6 +5,7 @@
 //   IMPORTS      through its import table
 //   LOADS        with LoadLibrary, as .NET and Python do
 //   OWN_LOADER   through a loader of its own, which has no drivers and takes a layer as Khronos's does
+// The variable AT_CTRL_C may be "save", to have it end its loop and slowly write state.bin, or "go on".
 #define CL_TARGET_OPENCL_VERSION 120
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
@@ -45,7 +46,13 @@ static void check(cl_int status) {
   exit(3);
 }
 
+static volatile LONG signals = 0;
+static BOOL WINAPI count_signal(DWORD) { return InterlockedIncrement(&signals) > 0; }
+
 int main(int, char** words) {
+  const char* at_ctrl_c = getenv("AT_CTRL_C");
+  const bool saves = at_ctrl_c != nullptr && at_ctrl_c[0] == 's';
+  if (at_ctrl_c != nullptr) SetConsoleCtrlHandler(count_signal, TRUE);
   const char* source =
       "kernel void stir(global uint* values, uint rounds, uint increment) {"
       "  uint x = values[get_global_id(0)];"
@@ -74,6 +81,14 @@ int main(int, char** words) {
   long launches = 0;
   for (; wanted > 0 ? launches < wanted : GetFileAttributesA("enough") == INVALID_FILE_ATTRIBUTES;
        ++launches) {
+    if (saves && signals > 0) {
+      FILE* file = fopen("state.bin", "wb");
+      Sleep(1500);
+      check(CL(clEnqueueReadBuffer)(queue, buffer, CL_TRUE, 0, sizeof values, values, 0, nullptr, nullptr));
+      fwrite(values, sizeof values, 1, file);
+      fclose(file);
+      break;
+    }
     check(CL(clSetKernelArg)(kernel, 2, sizeof(cl_uint), &values[items - 1]));
     check(CL(clEnqueueNDRangeKernel)(queue, kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr));
     check(CL(clEnqueueReadBuffer)(queue, buffer, CL_TRUE, 0, sizeof values, values, 0, nullptr, nullptr));
@@ -81,6 +96,7 @@ int main(int, char** words) {
   unsigned long long sum = 0;
   for (const cl_uint value : values) sum += value;
   printf("%ld %llu\n", launches, sum);
+  if (at_ctrl_c != nullptr) fprintf(stderr, "%ld signal\n", signals);
 
   check(CL(clReleaseMemObject)(buffer));
   check(CL(clReleaseKernel)(kernel));
