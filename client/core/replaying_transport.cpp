@@ -12,7 +12,8 @@ ReplayingTransport::~ReplayingTransport() {
 
 std::optional<CommandNumber> ReplayingTransport::send(const Outgoing& command, Expectation& expectation) {
   if (command.type == journal::Marker::type) {
-    if (expectation.timing) add_time(*expectation.timing, 0);
+    if (expectation.timing)
+      add_time(*expectation.timing, replay_->next_marker_time().value_or(journal::Timing{stored_time_}));
     return last_sent();
   }
   encoded_.type = command.type;
@@ -49,15 +50,7 @@ void ReplayingTransport::give(const journal::HistoryEntry& entry, const Expectat
     } else if (kind == Kind::answer && expectation.answer) {
       expectation.answer->append(journal::view_text(bytes));
     } else if (kind == Kind::timing && expectation.timing) {
-      // The duration, and the pause before it, are the stored ones. So a program that tunes by them makes the
-      // same choices again.
-      const auto stored = journal::decode<journal::Timing>(journal::view_text(bytes));
-      const auto pause = stored_time_ == 0 ? 0 : std::max(stored.start, stored_time_) - stored_time_;
-      stored_time_ = stored.start + stored.duration;
-      replayed_time_ = std::max(replayed_time_ + pause, journal::timing_now());
-      if (expectation.timing->start == 0) expectation.timing->start = replayed_time_;
-      expectation.timing->duration += stored.duration;
-      replayed_time_ += stored.duration;
+      add_time(*expectation.timing, journal::decode<journal::Timing>(journal::view_text(bytes)));
     } else {
       journal::reject("a stored reply does not fit its command");
     }
@@ -66,11 +59,15 @@ void ReplayingTransport::give(const journal::HistoryEntry& entry, const Expectat
   finished_ = last_sent();
 }
 
-void ReplayingTransport::add_time(journal::Timing& timing, std::uint64_t duration) {
-  replayed_time_ = std::max(replayed_time_, journal::timing_now());
+// The duration, and the pause before it, are the stored ones. So a program that tunes by them makes the same
+// choices again.
+void ReplayingTransport::add_time(journal::Timing& timing, const journal::Timing& stored) {
+  const auto pause = stored_time_ == 0 ? 0 : std::max(stored.start, stored_time_) - stored_time_;
+  stored_time_ = stored.start + stored.duration;
+  replayed_time_ = std::max(replayed_time_ + pause, journal::timing_now());
   if (timing.start == 0) timing.start = replayed_time_;
-  timing.duration += duration;
-  replayed_time_ += duration;
+  timing.duration += stored.duration;
+  replayed_time_ += stored.duration;
 }
 
 void ReplayingTransport::await_end(const std::string& obstacle) {

@@ -28,7 +28,7 @@ class ReplayingTransport final : public Transport {
 
  private:
   void give(const journal::HistoryEntry& entry, const Expectation& expectation);
-  void add_time(journal::Timing& timing, std::uint64_t duration);
+  void add_time(journal::Timing& timing, const journal::Timing& stored);
 
   std::optional<Replay> replay_;  // It ends at the handover.
   std::optional<Replay::Handover> handover_;

@@ -22,6 +22,8 @@ void FollowedHistory::count_release(journal::ObjectId object, int change) {
 
 void FollowedHistory::pass_entry() {
   for (const auto& reply : entry().replies) {
+    if (reply.kind == journal::ReplyKind::timing && entry().sum.type == journal::Marker::type)
+      marker_times.push_back(journal::decode<journal::Timing>(journal::view_text(reply.bytes)));
     if (reply.kind != journal::ReplyKind::printed) continue;
     printed_ += journal::view_text(reply.bytes);
     printed_bytes_ += reply.bytes.size();
@@ -58,6 +60,7 @@ void FollowedHistory::advance() {
   for (auto before = row_->matched.load(); before < number;) {
     if (row_->matched.compare_exchange_weak(before, number)) break;
   }
+  marker_times.clear();
   pass_entry();
   // The program may yet ask for a binary, so that stays.
   skip_to(journal::ExportProgram::type);

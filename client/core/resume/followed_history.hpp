@@ -1,10 +1,12 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <string>
 
 #include "shared/journal/history.hpp"
+#include "shared/journal/replies.hpp"
 #include "shared/journal/resume_table.hpp"
 
 namespace stint::client {
@@ -53,6 +55,8 @@ class FollowedHistory {
 
   // Once the program has passed the checkpoint, the replay's kept commands from this one on come after it.
   std::size_t first_kept = 0;
+  // These are the times of the markers that follow the last command which has matched.
+  std::deque<journal::Timing> marker_times;
 
  private:
   void count_release(journal::ObjectId object, int change);

@@ -42,6 +42,14 @@ Replay::Replay(const Path& meeting_folder, std::uint64_t devices)
   }
 }
 
+std::optional<journal::Timing> Replay::next_marker_time() {
+  auto& histories = followed_.empty() ? passed_ : followed_;
+  if (histories.empty() || histories.front().marker_times.empty()) return std::nullopt;
+  const auto time = histories.front().marker_times.front();
+  histories.front().marker_times.pop_front();
+  return time;
+}
+
 std::optional<Replay::Handover> Replay::answer(const Command& command, const Give& give) {
   const auto sum = summer_.sum(command.type, command.wishes, journal::view_bytes(command.body));
   if (command.type == journal::Release::type) {

@@ -48,6 +48,8 @@ class Replay {
   // Returns nothing if the command is answered, and otherwise ends the replay. It throws an Obstacle, or an
   // Error if a history is damaged. It takes no markers.
   std::optional<Handover> answer(const Command& command, const Give& give);
+  // Returns the stored time of the program's next timed marker, if the history has as many here.
+  std::optional<journal::Timing> next_marker_time();
   // The program has released the context.
   void close();
 
