@@ -12,6 +12,7 @@
 #include <sstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace stint::file_layer {
 namespace {
@@ -30,6 +31,17 @@ std::string keep_contents(const fs::path& file, const fs::path& folder) {
   auto name = std::to_string(std::hash<std::string_view>()(contents.view()));
   if (!fs::exists(folder / name)) std::ofstream(folder / name, std::ios::binary) << contents.view();
   return name;
+}
+
+// A process without this layer may remove a folder meanwhile, and the listing then starts again.
+std::vector<fs::directory_entry> entries_under(const fs::path& folder) {
+  for (;;) {
+    std::vector<fs::directory_entry> entries;
+    std::error_code error;
+    for (fs::recursive_directory_iterator at(folder); !error && at != end(at); at.increment(error))
+      entries.push_back(*at);
+    if (!error) return entries;
+  }
 }
 
 }  // namespace
@@ -54,7 +66,7 @@ void History::note(std::string_view call, const fs::path& path) const {
   std::ostringstream line;
   line << R"({"call": ")" << call << R"(", "path": )" << path.lexically_relative(watched_)
        << R"(, "time_ms": )" << std::to_string(now.count()) << R"(, "tree": {".": [0, null])";
-  for (const auto& entry : fs::recursive_directory_iterator(watched_)) {
+  for (const auto& entry : entries_under(watched_)) {
     struct stat status {};
     if (stat(entry.path().c_str(), &status) != 0) continue;
     line << ", " << entry.path().lexically_relative(watched_) << ": [" << status.st_ino << ", ";
