@@ -32,6 +32,8 @@ CheckedDriver driver_of(const report::Devices& listed, std::size_t number) {
 }
 
 bool has_passed_check(const CheckedDriver& driver) {
+  // Under `stint exec` the driver is Stint itself, which has checked the real one.
+  if (driver.driver.find("(Stint ") != std::string::npos) return true;
   const Path file = file_of_pass(driver);
   const Lock lock(unstored_passes().mutex);
   return unstored_passes().files.contains(file) || try_read_sealed<CheckedDriver>(file) == driver;

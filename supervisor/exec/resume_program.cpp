@@ -4,6 +4,7 @@
 
 #include "shared/journal/driver_variables.hpp"
 #include "shared/platform/host_process.hpp"
+#include "shared/platform/machine/search_path.hpp"
 #include "shared/store/file_lock.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
@@ -29,18 +30,17 @@ ProgramRun read_stored_program(const RunLayout& run) {
 }
 
 void enter_working_folder(ExecRequest& request, const std::string& stored) {
-  // `exec` in the folder's new place is the way to go on after a move.
-  if (!is_folder(to_path(stored)) && request.program.working_folder.empty()) {
+  if (!is_folder(to_path(stored))) {
     refuse(
         "{} ran in {}, which is not there.\nGo to where it now is, and give the same `stint exec` command "
         "again.",
         program_name(request.program), stored);
   }
-  if (!is_folder(to_path(stored))) return;
   request.program.working_folder = stored;
   if (is_same_file(to_path(stored), current_folder())) return;
   request.folder = to_text(absolute_path(to_path(*request.folder)));
   enter_folder(to_path(stored));
+  if (has_environment_variable("PWD")) set_environment_variable("PWD", stored);
 }
 
 }  // namespace
@@ -90,10 +90,9 @@ ExecRequest complete_from_folder(ExecRequest request) {
 
   const auto stored = read_stored_program(run);
   ProgramRun& program = request.program;
-  // A user who gives the command of a failed program again may have put its search paths right.
-  const bool is_another_try =
-      !program.command.empty() && stored.exit_code &&
-      try_read_sealed<Status>(run.status()).value_or(Status()).state == RunState::failed;
+  // A command that is given again runs as it would without Stint: here, and with the present search paths.
+  // The project may have been moved or copied, or its paths put right.
+  const bool is_given_again = !program.command.empty();
   program.command = stored.command;
   program.start_time = stored.start_time;
   program.inexact = program.inexact || stored.inexact;
@@ -103,8 +102,8 @@ ExecRequest complete_from_folder(ExecRequest request) {
     if (std::ranges::count(program.whole_kernels, kernel) == 0) program.whole_kernels.push_back(kernel);
   }
   request.settings = request.settings.over(try_read_sealed<Settings>(run.settings()).value_or(Settings()));
-  enter_working_folder(request, stored.working_folder);
-  if (!is_another_try && restore_search_paths(stored)) {
+  if (!is_given_again) enter_working_folder(request, stored.working_folder);
+  if (!is_given_again && restore_search_paths(stored)) {
     program.full_path = stored.full_path;
     program.search_paths = stored.search_paths;
   } else {

@@ -115,6 +115,7 @@ StoredRun::StoredRun(const RunLayout& run, const ExecRequest& request, Histories
       program_(request.program),
       histories_(histories),
       monitor_(monitor),
+      was_short_(path_exists(short_history_mark(run))),
       contexts_(find_stored_contexts(run, program_, monitor)),
       table_(run.contexts(), listed(contexts_)),
       saved_(run, program_, monitor) {
@@ -171,7 +172,7 @@ void StoredRun::follow_program(bool has_ended) {
                     program_name(program_), *difference, command_word(run_.root),
                     copies.empty() ? "" : fmt::format(" (its files are in {})", to_text(copies))));
     set_unreached_aside();
-  } else if (has_reached_any && has_reached_all && has_chosen) {
+  } else if (has_reached_any && has_reached_all && has_chosen && !was_short_) {
     saved_.drop();
   }
 }

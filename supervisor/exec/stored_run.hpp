@@ -63,6 +63,7 @@ class StoredRun {
   const ProgramRun& program_;
   Histories& histories_;
   Monitor& monitor_;
+  bool was_short_;  // The program had got further than its history goes, and so may its files have.
   std::map<std::uint32_t, Context> contexts_;
   journal::ResumeTable table_;
   SavedFiles saved_;

@@ -15,7 +15,8 @@ struct FolderEntry {
   double written = 0;  // Its contents last changed then, as wall_time() counts.
 };
 
-// Returns the plain files and the folders in a folder, without links. One that cannot be read has none.
+// Returns the plain files and the folders in a folder. Links are followed on POSIX, and left out on Windows.
+// A folder that cannot be read has none.
 std::vector<FolderEntry> folder_entries(const Path& folder);
 
 // Returns how much this user may still write to the folder's disk. Where the system does not say, that is the

@@ -14,7 +14,7 @@
 // These declarations wrap descriptors and errors. Only the files in this folder include them.
 namespace stint {
 
-inline constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR1};
+inline constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
 
 inline int descriptor_of(const File& file) { return static_cast<int>(file.handle()); }
 [[noreturn]] void fail_on_file(std::string_view action, const Path& path, int cause = errno);

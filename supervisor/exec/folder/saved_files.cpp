@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 #include <tuple>
 
 #include "shared/base/error.hpp"
@@ -43,8 +44,10 @@ ChangedFiles find_changed_files(const RunLayout& run, const Path& top, double st
   const bool is_run_folder = is_same_file(top, run.root);
   std::size_t searched = 0;
   std::deque<Path> folders(1);
+  std::set<Path> seen;  // Links may lead to one folder twice.
   for (; !folders.empty() && searched < most_searched_entries; folders.pop_front()) {
     const Path folder = folders.front();
+    if (!seen.insert(real_path(top / folder)).second) continue;
     if (!folder.empty() && path_exists(RunLayout{top / folder}.lock())) continue;
     for (auto& entry : folder_entries(top / folder)) {
       ++searched;

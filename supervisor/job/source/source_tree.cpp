@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <ranges>
 
 #include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
@@ -76,12 +77,12 @@ class SourceTree {
 
   // Longer paths go first, since a shorter one may be the start of one.
   [[nodiscard]] std::string with_paths_in_tree(std::string text) const {
-    for (auto path = found_.respelled.rbegin(); path != found_.respelled.rend(); ++path)
-      replace_path(text, path->first, place_of(path->second));
-    for (auto path = found_.foreign_paths.rbegin(); path != found_.foreign_paths.rend(); ++path) {
-      const auto name = source_name("", *path);
-      const auto inside = is_absolute_name(name) ? place_of(name) : boost::replace_all_copy(*path, "\\", "/");
-      replace_path(text, *path, inside);
+    for (const auto& [spelled, path] : std::views::reverse(found_.respelled))
+      replace_path(text, spelled, place_of(path));
+    for (const auto& path : std::views::reverse(found_.foreign_paths)) {
+      const auto name = source_name("", path);
+      const auto inside = is_absolute_name(name) ? place_of(name) : boost::replace_all_copy(path, "\\", "/");
+      replace_path(text, path, inside);
     }
     return text;
   }

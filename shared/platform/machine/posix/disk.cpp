@@ -13,7 +13,7 @@ std::vector<FolderEntry> folder_entries(const Path& folder) {
   std::vector<FolderEntry> entries;
   for (auto& name : list_folder(folder)) {
     struct stat status {};
-    if (::lstat((folder / name).c_str(), &status) != 0) continue;
+    if (::stat((folder / name).c_str(), &status) != 0) continue;
     if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) continue;
     entries.push_back(
         {std::move(name), S_ISDIR(status.st_mode), static_cast<std::uint64_t>(status.st_size),
