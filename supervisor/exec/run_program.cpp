@@ -260,11 +260,12 @@ class ExecSession : Session {
   // Returns whether the program has ended, with every process of it that Stint waits for. A daemon that has
   // nothing to do with OpenCL is left to itself, except by a stop.
   bool has_program_ended() {
-    if (!ending_ && (ending_ = program_.ending(0s))) {
+    if (!ending_) {
+      ending_ = program_.ending(0s);
+      if (!ending_) return false;
       ended_at_ = last_use_ = Clock::now();
       has_died_of_signal_ = state_ == ProgramState::interrupted || ending_->was_killed;
     }
-    if (!ending_) return false;
     if (program_.have_all_ended(0s)) return true;
     if (since(ended_at_) > 1s && !std::exchange(told_of_children_, true))
       monitor.notice(name_ +

@@ -46,7 +46,8 @@ def test_a_program_that_cannot_be_given_the_same_again_is_refused_and_its_run_is
     run = walk(steps=4, hold=3, read=1024)
     run.stopped()
     run.change(steps=2)
-    refused = run.resume(driver=simulate(faults=1, kinds="flip", after_launches=0), exits=125)
+    # The bit must flip in the program's read, and not in a checkpoint's.
+    refused = run.resume(driver=simulate(faults=1, kinds="flip", after_launches=0), checkpoint_every="1h", exits=125)
     assert refused.out == "" and "kernels race" in refused.err
     run.change(steps=4)
     driver = simulate(trace=True)
