@@ -97,8 +97,8 @@ def simulate(stint, new_folder):
 
 @pytest.fixture
 def page():
-    """The code in docs/formats.md."""
+    """The code in docs/contributors/formats.md."""
     names = {}
-    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/formats.md").read_text(), re.DOTALL):
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/contributors/formats.md").read_text(), re.DOTALL):
         exec(block, names)
     return names

@@ -11,9 +11,9 @@ from waiting import PATIENCE_S
 
 RUN_PAGES = ["README.md"] + [
     f"docs/{name}.md"
-    for name in "your-program job-file from-a-host-program large-data commands changing-a-run queueing".split()
+    for name in "your-program commands queueing jobs/job-file jobs/from-a-host-program jobs/large-data jobs/changing-a-run".split()
 ]
-ALL_PAGES = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
+ALL_PAGES = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FLAG = re.compile(r"--[a-z][a-z-]+")
 
@@ -91,7 +91,7 @@ def test_every_key_of_the_job_file_is_documented():
     lists = re.findall(r"allow_only\(\s*\{(.*?)\}", text_of("supervisor/job/job_file/job.cpp"), re.DOTALL)
     keys = set(re.findall(r'"(\w+)"', " ".join(lists)))
     assert {"source", "select"} <= keys
-    assert keys <= set(quoted_in(text_of("docs/job-file.md") + text_of("docs/large-data.md")))
+    assert keys <= set(quoted_in(text_of("docs/jobs/job-file.md") + text_of("docs/jobs/large-data.md")))
 
 
 def test_every_json_key_is_documented(case, stint):

@@ -41,7 +41,7 @@ def test_recheck_finds_one_slip_and_blames_the_device(stint, new_folder, simulat
 
 
 def test_one_dropped_slice_goes_unnoticed_without_recheck(stint, new_folder, simulate):
-    """The limit that docs/reliability.md states. It also shows that the test above can fail."""
+    """The limit that docs/contributors/reliability.md states. It also shows that the test above can fail."""
     run = Run(stint, prepare_kind("plain", new_folder("plain")))
     run.run(driver=simulate(faults=1, kinds="drop", after_launches=20))
     assert run.results()["total"] != run.job.expected["total"]

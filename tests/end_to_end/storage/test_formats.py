@@ -1,4 +1,4 @@
-"""The format is as docs/formats.md says, runs in older formats resume, and a newer one is refused."""
+"""The format is as docs/contributors/formats.md says, runs in older formats resume, and a newer one is refused."""
 
 import shutil
 import struct

@@ -1,4 +1,4 @@
-// The promise of docs/pacing.md, for the real pacer and slice window on a modelled GPU.
+// The promise of docs/contributors/pacing.md, for the real pacer and slice window on a modelled GPU.
 #include <gtest/gtest.h>
 
 #include <cmath>
