@@ -10,6 +10,7 @@ import exec_rows
 import growth
 import overheads
 import ratios
+import real_rows
 from programs import Programs
 from report import Row, line, table
 from workloads import Workloads
@@ -70,8 +71,9 @@ ROWS = {
     "exec-long": program("one_long_launch", 1.02),
     "exec-stencil": program("stencil", 1.02),
     "exec-search": program("search", 1.05),
-    "exec-steps": program("steps", 1.1),
-    "exec-transfers": program("transfers", 1.5),
+    "exec-steps": program("steps", 1.05),
+    "exec-transfers": program("transfers", 0.9),
+    **real_rows.ROWS,
     "exec-round-trip": ("+25 µs", exec_rows.round_trip),
     "exec-start-up": ("+0.15 s", exec_rows.start_up),
     "exec-memory": ("64 MiB each; flat", exec_rows.memory),

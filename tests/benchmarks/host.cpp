@@ -1,5 +1,6 @@
 #include "tests/benchmarks/host.hpp"
 
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -103,6 +104,11 @@ void Host::save(const std::string& name, const cl::Buffer& buffer) {
   const auto bytes = buffer.getInfo<CL_MEM_SIZE>();
   const MappedFile file(result(name), bytes);
   queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, file.data());
+}
+
+void Host::save(const std::string& name, const std::vector<cl_uint>& numbers) const {
+  const MappedFile file(result(name), numbers.size() * sizeof(cl_uint));
+  std::memcpy(file.data(), numbers.data(), numbers.size() * sizeof(cl_uint));
 }
 
 void Host::flush_results() const {

@@ -24,6 +24,9 @@ class Host {
   cl::Buffer zeros(std::size_t bytes);
   // Zeros too, but what mode=hand saves.
   cl::Buffer state(std::size_t bytes);
+  // Host memory that the device reaches at full speed, once it is mapped.
+  cl::Buffer pinned(std::size_t bytes) const { return {context_, CL_MEM_ALLOC_HOST_PTR, bytes}; }
+  cl::CommandQueue new_queue() const { return {context_, device_}; }
   // The most that one tile should take.
   std::size_t tile_bytes() const;
 
@@ -33,6 +36,7 @@ class Host {
 
   std::filesystem::path result(const std::string& name) const { return folder_ / (name + ".raw"); }
   void save(const std::string& name, const cl::Buffer& buffer);
+  void save(const std::string& name, const std::vector<cl_uint>& numbers) const;
   // Returns once the results are on the disk, as Stint's are when it exits.
   void flush_results() const;
 

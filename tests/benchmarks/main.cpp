@@ -42,7 +42,13 @@ void run(const std::string& name, const Settings& settings) {
                                                                           {"matrices", matrices},
                                                                           {"search", search},
                                                                           {"round_trips", round_trips},
-                                                                          {"transfers", transfers}};
+                                                                          {"transfers", transfers},
+                                                                          {"exchanges", exchanges},
+                                                                          {"frames", frames},
+                                                                          {"contexts", contexts},
+                                                                          {"uneven_launch", uneven_launch},
+                                                                          {"pipeline", pipeline},
+                                                                          {"chains", chains}};
   if (!workloads.contains(name)) throw std::runtime_error("There is no workload \"" + name + "\".");
   Host host(settings);
   workloads.at(name)(host, settings);
@@ -57,13 +63,7 @@ void run(const std::string& name, const Settings& settings) {
 
 int main(int count, char** words) {
   try {
-    baseline::Settings settings;
-    for (int i = 2; i < count; ++i) {
-      const std::string word = words[i];
-      const auto equals = word.find('=');
-      settings.words[word.substr(0, equals)] = word.substr(equals + 1);
-    }
-    baseline::run(count > 1 ? words[1] : "", settings);
+    baseline::run(count > 1 ? words[1] : "", baseline::Settings(count, words));
     return 0;
   } catch (const cl::Error& error) {
     std::cerr << error.what() << " failed with " << error.err() << ".\n";

@@ -23,6 +23,7 @@ class Case:
     inputs: dict = field(default_factory=dict)
     table: Path | None = None  # one that the job file names
     flags: tuple = ()
+    program: str = "stint-baseline"
 
     @property
     def source(self):
@@ -146,7 +147,8 @@ class Programs:
         out = out or self.baseline_folder
         shutil.rmtree(out, ignore_errors=True)
         settings = dict(mode=mode, device=self.device["name"], source=case.source, out=out)
-        return [self.baseline, case.workload, *words(settings | case.params | case.inputs), f"table={case.table}"]
+        program = self.baseline.with_name(case.program)
+        return [program, case.workload, *words(settings | case.params | case.inputs), f"table={case.table}"]
 
     def time_baseline(self, case, mode="plain"):
         wall = self.wall_time(self.baseline_command(case, mode))

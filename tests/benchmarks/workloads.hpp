@@ -23,5 +23,11 @@ void blocks(Host& host, const Settings& settings);
 void search(Host& host, const Settings& settings);
 void round_trips(Host& host, const Settings& settings);
 void transfers(Host& host, const Settings& settings);
+void exchanges(Host& host, const Settings& settings);
+void frames(Host& host, const Settings& settings);
+void contexts(Host& host, const Settings& settings);
+void uneven_launch(Host& host, const Settings& settings);
+void pipeline(Host& host, const Settings& settings);
+void chains(Host& host, const Settings& settings);
 
 }  // namespace baseline

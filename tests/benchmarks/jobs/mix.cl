@@ -33,6 +33,10 @@ kernel void transform(global const uint* given, global uint* made, uint rounds) 
   made[get_global_id(0)] = stir(given[get_global_id(0)], rounds);
 }
 
+kernel void advance(global uint* state, uint rounds) {
+  state[get_global_id(0)] = stir(state[get_global_id(0)] + get_global_id(0), rounds);
+}
+
 kernel void churn(global const uint* dataset, global uint* state, uint dataset_size) {
   const uint item = get_global_id(0);
   state[item] = stir(state[item] + dataset[item % dataset_size], 64);
