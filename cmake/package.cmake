@@ -24,6 +24,25 @@ if(NOT WIN32)
 endif()
 install(DIRECTORY docs DESTINATION ${manual})
 
+# The program writes its own manual page and completions. A build for Windows may be unable to run it, so that package
+# has a script which asks for them.
+if(WIN32)
+  install(FILES cmake/stint-completion.ps1 DESTINATION ${programs})
+elseif(NOT CMAKE_CROSSCOMPILING)
+  function(stint_install_output destination name)
+    set(file ${PROJECT_BINARY_DIR}/generated/${name})
+    list(JOIN ARGN " " arguments)
+    install(CODE "
+      file(MAKE_DIRECTORY \"${PROJECT_BINARY_DIR}/generated\")
+      execute_process(COMMAND \"$<TARGET_FILE:stint>\" ${arguments} OUTPUT_FILE \"${file}\" COMMAND_ERROR_IS_FATAL ANY)")
+    install(FILES ${file} DESTINATION ${destination})
+  endfunction()
+  stint_install_output(${CMAKE_INSTALL_MANDIR}/man1 stint.1 help --man)
+  stint_install_output(${CMAKE_INSTALL_DATADIR}/bash-completion/completions stint completion bash)
+  # Debian's zsh looks in this folder.
+  stint_install_output(${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions _stint completion zsh)
+endif()
+
 # The libraries that are compiled in ask for their notices to go along. Each is vcpkg's port, then Debian's package.
 foreach(library cli11:libcli11-dev fmt:libfmt-dev fp16:libfp16-dev nlohmann-json:nlohmann-json3-dev
                 opencl:opencl-clhpp-headers stb:libstb-dev tomlplusplus:libtomlplusplus-dev xxhash:libxxhash-dev

@@ -2,10 +2,12 @@
 
 #include <tuple>
 
+#include "client/core/platform.hpp"
 #include "client/entrances/functions.hpp"
 #include "client/objects/kernel.hpp"
 #include "client/objects/memory.hpp"
 #include "client/objects/sampler.hpp"
+#include "shared/journal/meeting_place.hpp"
 
 namespace stint::client {
 namespace {
@@ -41,6 +43,43 @@ void refuse_one(Result(CL_API_CALL*& entry)(First, Rest...)) {
 template <typename T, cl_int code = CL_INVALID_OPERATION>
 void refuse_all(auto&... entries) {
   (refuse_one<T, code>(entries), ...);
+}
+
+void note_hidden_call(journal::HiddenFeature feature) {
+  try {
+    journal::MeetingPlace(meeting_folder()).note_use_of(feature);
+  } catch (const std::exception&) {
+    return;  // This process has outlived its run.
+  }
+}
+
+// Has the supervisor tell the user why a call fails. The entry goes on failing as it did.
+template <journal::HiddenFeature feature, auto member, typename Result, typename... Parameters>
+void explain_entry(Result(CL_API_CALL*& entry)(Parameters...)) {
+  static const auto refusal = entry;
+  entry = [](Parameters... arguments) -> Result {
+    note_hidden_call(feature);
+    return refusal(arguments...);
+  };
+}
+
+template <journal::HiddenFeature feature, auto... members>
+void explain(cl_icd_dispatch& table) {
+  (explain_entry<feature, members>(table.*members), ...);
+}
+
+// A program's use of each feature begins with one of these calls.
+void explain_hidden_features(cl_icd_dispatch& table) {
+  using enum journal::HiddenFeature;
+  using Table = cl_icd_dispatch;
+  explain<spir_v, &Table::clCreateProgramWithIL>(table);
+  explain<shared_virtual_memory, &Table::clSVMAlloc, &Table::clSetKernelArgSVMPointer>(table);
+  explain<pipes, &Table::clCreatePipe>(table);
+  explain<other_kernels, &Table::clCreateProgramWithBuiltInKernels, &Table::clEnqueueNativeKernel>(table);
+  explain<sub_devices, &Table::clCreateSubDevices>(table);
+  explain<graphics, &Table::clCreateFromGLBuffer, &Table::clCreateFromGLRenderbuffer,
+          &Table::clCreateFromGLTexture, &Table::clCreateFromGLTexture2D, &Table::clCreateFromGLTexture3D>(
+      table);
 }
 
 cl_icd_dispatch make_dispatch_table() {
@@ -79,6 +118,7 @@ cl_icd_dispatch make_dispatch_table() {
                    table.clRetainDeviceEXT, table.clReleaseDeviceEXT, table.clCreateEventFromGLsyncKHR,
                    table.clCreateFromEGLImageKHR, table.clEnqueueAcquireEGLObjectsKHR,
                    table.clEnqueueReleaseEGLObjectsKHR, table.clCreateEventFromEGLSyncKHR);
+  explain_hidden_features(table);
   return table;
 }
 

@@ -63,6 +63,24 @@ void read_json(const Json& in, RunState& state) {
                                         : static_cast<RunState>(word - run_state_words.begin());
 }
 
+void write_json(Json& out, Treatment treatment) { out = to_text(treatment); }
+
+void read_json(const Json& in, Treatment& treatment) {
+  const auto word = std::ranges::find(treatment_words, in.get<std::string>());
+  treatment = word == treatment_words.end() ? Treatment::whole
+                                            : static_cast<Treatment>(word - treatment_words.begin());
+}
+
+void fields(Fields& field, KernelRecord& kernel) {
+  field("name", kernel.name);
+  field("launches", kernel.launches);
+  field("device_s", kernel.device_s);
+  field("longest_launch_s", kernel.longest_launch_s);
+  field("longest_slice_s", kernel.longest_slice_s);
+  field("treatment", kernel.treatment);
+  field("reason", kernel.reason);
+}
+
 void fields(Fields& field, Status& status) {
   field("state", status.state);
   field("job", status.job);
@@ -79,6 +97,10 @@ void fields(Fields& field, Status& status) {
   field("program_pid", status.program_pid, std::nullopt);
   field("resumable", status.resumable, std::nullopt);
   field("history_is_short", status.history_is_short, false);
+  field("kernels", status.kernels, {});
+  field("watchdog_s", status.watchdog_s, std::nullopt);
+  field("stopped_by_system", status.stopped_by_system, false);
+  field("is_inside_program", status.is_inside_program, false);
 }
 
 void fields(Fields& field, KnownRun& run) { field("folder", run.folder); }

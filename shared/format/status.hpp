@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "shared/format/checkpoint.hpp"
+#include "shared/format/kernel_record.hpp"
 
 namespace stint {
 
@@ -50,6 +51,10 @@ struct Status {
   // means that a stop would not bring that up to date.
   std::optional<Position> resumable;
   bool history_is_short = false;
+  std::vector<KernelRecord> kernels;
+  std::optional<double> watchdog_s;  // This is the shortest limit of the devices that the run has used.
+  bool stopped_by_system = false;    // The state is `stopped`, but through a shutdown or its like.
+  bool is_inside_program = false;    // A program under `stint exec` has started this supervisor.
 
   [[nodiscard]] bool has_supervisor() const {
     return state == RunState::running || state == RunState::paused || state == RunState::queued;

@@ -64,6 +64,9 @@ inline Path catalogue_file(const Path& meeting_folder, std::uint32_t drivers) {
 inline Path journal_file(const Path& context_folder) { return context_folder / "journal"; }
 inline Path replies_file(const Path& context_folder) { return context_folder / "replies"; }
 
+// These are features that Stint hides, and whose calls therefore fail.
+enum class HiddenFeature { spir_v, shared_virtual_memory, pipes, other_kernels, sub_devices, graphics };
+
 struct Doorbell {
   std::uint32_t supervisor;
   std::uint64_t journal_capacity;
@@ -71,6 +74,7 @@ struct Doorbell {
   std::atomic<std::uint32_t> contexts;
   Bell::Word bell;
   std::atomic<std::uint32_t> visits;
+  std::atomic<std::uint32_t> hidden_features;  // This has a bit for each that a program has tried to use.
   // The text of a client's failure has its room from the start, since the cause may be a full disk.
   std::atomic<std::uint32_t> has_failure;
   std::atomic<std::uint32_t> failure_bytes;
@@ -106,6 +110,13 @@ class MeetingPlace {
   // supervisor then ends the program, and fails the run. Only the first report counts.
   void report_failure(const std::string& text);
   [[nodiscard]] std::optional<std::string> failure() const;
+
+  void note_use_of(HiddenFeature feature) {
+    doorbell_.hidden_features |= 1U << static_cast<unsigned>(feature);
+  }
+  [[nodiscard]] bool was_used(HiddenFeature feature) const {
+    return (doorbell_.hidden_features >> static_cast<unsigned>(feature) & 1U) != 0;
+  }
 
   [[nodiscard]] std::optional<Catalogue> catalogue(std::uint32_t drivers) const;
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "shared/base/units.hpp"
@@ -20,6 +22,8 @@ void restore_console();
 // is kept waiting until the process exits by itself, for as long as Windows allows.
 void catch_stop_signals();
 bool stop_signalled();
+// Returns whether the latest request was one that the system makes when it shuts down or ends a session.
+bool is_stop_from_system();
 
 struct StopSignal {
   int number = 0;
@@ -44,6 +48,22 @@ std::optional<Terminal> error_terminal();
 // console. They return false if the reader has gone or the disk is full.
 bool write_output(std::string_view bytes);
 bool write_error(std::string_view bytes);
+
+// Returns what to write to standard error, so that the next text starts on an empty line although another
+// process writes there too. Returns nothing where that cannot be told, as of a pipe.
+std::optional<std::string> way_to_empty_line();
+
+// While this lives, standard output leads to standard error. Processes that are started meanwhile keep that.
+class OutputLedToError {
+ public:
+  OutputLedToError();
+  ~OutputLedToError();
+  OutputLedToError(const OutputLedToError&) = delete;
+  OutputLedToError& operator=(const OutputLedToError&) = delete;
+
+ private:
+  std::intptr_t original_;
+};
 
 // Returns whether the console's window was made for this process alone, as when a file is dropped on the
 // program.

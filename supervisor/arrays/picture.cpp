@@ -43,7 +43,7 @@ void write_png(const Contents& contents, const ByteSink& sink) {
   if (!is_picture(shape)) {
     refuse(
         "'{}' has the shape {}, and a picture needs [height, width], or that with 3 or 4 channels.\n"
-        "Export it as .npy or .csv.",
+        "Give it one with --shape, or export it as .npy or .csv.",
         contents.name, to_text(shape));
   }
   if (shape[0] * shape[1] == 0 || shape[0] * shape[1] > most_pixels) {

@@ -1,11 +1,16 @@
 #include "supervisor/commands/choose_view.hpp"
 
+#include <algorithm>
+
 #include "shared/base/error.hpp"
+#include "shared/base/list_of.hpp"
 #include "shared/platform/power.hpp"
 #include "shared/store/file_lock.hpp"
 #include "supervisor/arrays/npy_elements.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/exec/folder/program_view.hpp"
+#include "supervisor/folder/command_word.hpp"
+#include "supervisor/folder/run_files.hpp"
 #include "supervisor/job/run/job_view.hpp"
 
 namespace stint {
@@ -25,9 +30,30 @@ std::unique_ptr<RunView> view_around(const Path& path) {
   // The deepest checkpoints are shards/N/checkpoints/FILE and contexts/N/checkpoints/FILE.
   for (int up = 0; up <= 4; ++up, folder = folder_above(folder)) {
     const RunLayout run{folder};
-    if (path_exists(run.plan()) || run.is_merged() || run.is_program()) return view_of(run);
+    if (holds_run(run)) return view_of(run);
   }
   return view_of({path});
+}
+
+RunStatus status_or_fault(const Path& folder) {
+  try {
+    return view_of({folder})->status();
+  } catch (const Error& error) {
+    return {{.state = RunState::unreadable}, "", "-", error.what()};
+  }
+}
+
+std::string only_run_here() {
+  if (holds_run({"."})) return ".";
+  auto runs = list_folder(".");
+  std::erase_if(runs, [](const Path& name) { return !holds_run({name}); });
+  std::ranges::sort(runs);
+  if (runs.empty())
+    refuse("The current folder holds no run.\nName a run's folder. `stint list` shows yours.");
+  if (runs.size() > 1)
+    refuse("The current folder holds several runs.\nName one: {}",
+           fmt::join(list_of(runs, command_word), " "));
+  return to_text(runs.front());
 }
 
 ArraySet open_arrays(const Path& path, const RunView::Only& only) {

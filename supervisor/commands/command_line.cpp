@@ -6,7 +6,10 @@
 #include "shared/base/list_of.hpp"
 #include "shared/base/nearest.hpp"
 #include "shared/platform/files.hpp"
+#include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
+#include "supervisor/commands/description.hpp"
+#include "supervisor/folder/run_files.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/version.hpp"
 
@@ -68,6 +71,14 @@ std::pair<std::uint64_t, std::uint64_t> parse_shard(const std::string& text, con
   const std::pair shard(parse_count(index, flag), parse_count(count, flag));
   if (shard.first >= shard.second) refuse("--shard K/N counts K from 0, so it must be less than N.");
   return shard;
+}
+
+Shape parse_shape(const std::string& text, const std::string& flag) {
+  Shape shape;
+  for (const auto& extent : CLI::detail::split(text, ',')) shape.push_back(parse_count(extent, flag));
+  if (text.ends_with(',') || std::ranges::count(shape, 0) > 0)
+    refuse("{} cannot be \"{}\". Write it like 512,512.", flag, text);
+  return shape;
 }
 
 std::string as_text(const std::string& text, const std::string& flag) {
@@ -193,6 +204,21 @@ void add_target(CLI::App& command, Options& options, const char* name, const cha
   command.add_option(name, options.target, help)->required()->type_name("");
 }
 
+// A command that only reads may leave this out.
+void add_run_to_read(CLI::App& command, Options& options, const char* name, const std::string& help) {
+  command.add_option(name, options.target, help + " (default: the one run here)")->type_name("");
+}
+
+void add_shape_flags(CLI::App& command, Options& options) {
+  add_value(command, "--shape", "N,N...", options.shape, parse_shape,
+            "Read the buffer as this shape, rows first");
+  add_value(command, "--type", "TYPE", options.type, as_text,
+            "Read it as this type, such as float or uchar4");
+}
+
+ExitCode help_command(const Options& options);
+ExitCode completion_command(const Options& options);
+
 CLI::Option* add_tolerance_flag(CLI::App& command, Options& options, const char* help) {
   return command.add_option("--tolerance", options.tolerance, help)
       ->type_name("X")
@@ -228,9 +254,10 @@ const std::array all_commands{
               add_running_flags(command, options);
             }},
     Command{"resume", resume_command, "Go on with a run, with the flags last used",
-            "stint resume heat.run --steps 200000",
+            "stint resume heat.run --steps 200000\n  stint resume --all",
             [](CLI::App& command, Options& options) {
-              add_target(command, options, "DIR", "The run's folder");
+              command.add_option("DIR", options.target, "The run's folder")->type_name("");
+              command.add_flag("--all", options.all, "Resume each of your interrupted runs, in a queue");
               add_value(command, "--steps", "N", options.steps, parse_count,
                         "Raise the count of steps, also of a finished run");
               command.add_flag("--more", options.more, "Take more rows of a stream, also in a finished run");
@@ -264,37 +291,51 @@ const std::array all_commands{
             }},
     Command{"status", status_command, "Show how a run stands", "stint status heat.run --watch",
             [](CLI::App& command, Options& options) {
-              add_target(command, options, "DIR", "The run's folder");
+              add_run_to_read(command, options, "DIR", "The run's folder");
               command.add_flag("--watch", options.follow, "Keep showing it while it runs");
             }},
-    Command{"list", list_command, "List your runs, with their state, progress and time left",
-            "stint list --json", [](CLI::App&, Options&) {}},
+    Command{"log", log_command, "Tell what has happened to a run", "stint log heat.run --follow",
+            [](CLI::App& command, Options& options) {
+              add_run_to_read(command, options, "DIR", "The run's folder");
+              command.add_flag("--follow", options.follow, "Keep telling while it runs");
+            }},
+    Command{"list", list_command, "List your runs, with their state, progress and size", "stint list --json",
+            [](CLI::App&, Options&) {}},
+    Command{"clean", clean_command, "Delete what finished runs no longer need, but never results",
+            "stint clean\n  stint clean --force old.run",
+            [](CLI::App& command, Options& options) {
+              command.add_option("DIR", options.folders, "The runs' folders (default: all of yours)")
+                  ->type_name("");
+              command.add_flag("--force", options.force,
+                               "Delete the named runs, finished or not, but for their results");
+            }},
     Command{"inspect", inspect_command, "Show what a checkpoint holds",
             "stint inspect heat.run --buffer grid --against right.npy --tolerance 1e-6",
             [](CLI::App& command, Options& options) {
-              add_target(command, options, "DIR|FILE", "A run's folder, a checkpoint or a .npy file");
+              add_run_to_read(command, options, "DIR|FILE", "A run's folder, a checkpoint or a .npy file");
               add_value(command, "--buffer", "NAME", options.buffer, as_text, "Show this buffer's values");
               auto* against = add_value(command, "--against", "FILE", options.against, as_text,
                                         "Compare with a run, a checkpoint or a .npy file");
               add_tolerance_flag(command, options, "The largest absolute difference that counts as none")
                   ->needs(against);
+              add_shape_flags(command, options);
             }},
     Command{"export", export_command, "Write one buffer of the newest checkpoint to a file",
             "stint export heat.run grid grid.png --follow",
             [](CLI::App& command, Options& options) {
-              add_target(command, options, "DIR|FILE", "A run's folder, a checkpoint or a .npy file");
+              add_run_to_read(command, options, "DIR|FILE", "A run's folder, a checkpoint or a .npy file");
               add_value(command, "BUFFER", "", options.buffer, as_text, "The buffer's name")->required();
               command
                   .add_option(
                       "OUT", options.out,
                       ".npy, .csv, .png, or anything else for raw values; - is CSV on standard output")
-                  ->required()
                   ->type_name("");
               command.add_flag("--follow", options.follow, "Write it again at each checkpoint");
+              add_shape_flags(command, options);
             }},
     Command{"verify", verify_command, "Check every checksum", "stint verify heat.run",
             [](CLI::App& command, Options& options) {
-              add_target(command, options, "DIR|FILE", "A run's folder or a checkpoint");
+              add_run_to_read(command, options, "DIR|FILE", "A run's folder or a checkpoint");
             }},
     Command{"check", check_command, "Tell in seconds whether a job's result depends on how it is run",
             "stint check heat.toml",
@@ -322,17 +363,107 @@ const std::array all_commands{
               ->type_name("TEXT")
               ->needs(from);
         }},
-    Command{
-        "merge", merge_command, "Join finished shards into OUT/results", "stint merge all heat.shard-*.run",
-        [](CLI::App& command, Options& options) {
-          add_target(command, options, "OUT", "The folder to write");
-          command.add_option("DIR", options.shard_dirs, "Every shard's folder")->required()->type_name("");
-        }},
+    Command{"merge", merge_command, "Join finished shards into OUT/results",
+            "stint merge all heat.shard-*.run",
+            [](CLI::App& command, Options& options) {
+              add_target(command, options, "OUT", "The folder to write");
+              command.add_option("DIR", options.folders, "Every shard's folder")->required()->type_name("");
+            }},
+    Command{"completion", completion_command, "Print a script with which a shell completes Stint's commands",
+            "stint completion bash",
+            [](CLI::App& command, Options& options) {
+              add_target(command, options, "SHELL", "bash, zsh or powershell");
+            }},
+    Command{"help", help_command, "List the commands, or describe one", "stint help exec",
+            [](CLI::App& command, Options& options) {
+              command.add_option("COMMAND", options.target, "The command to describe")->type_name("");
+              command.add_flag("--man", options.as_manual_page, "Print the manual page, for man(1)");
+            }},
 };
+
+std::vector<std::string> command_names() {
+  return list_of(all_commands, [](const Command& command) { return std::string(command.name); });
+}
+
+// The parser will fill `options`.
+void declare_commands(CLI::App& app, Options& options) {
+  app.name("stint");
+  app.description("Stint runs long OpenCL jobs through driver resets, crashes and reboots.");
+  app.set_version_flag("--version", fmt::format("stint {}", stint_version()));
+  app.require_subcommand(0, 1);
+  app.allow_windows_style_options(false);
+  app.get_formatter()->column_width(31);
+  for (const auto& command : all_commands) {
+    CLI::App& parser = *app.add_subcommand(command.name, command.summary)
+                            ->footer(fmt::format("Example:\n  {}", command.example));
+    command.declare(parser, options);
+    // The standard output of `exec` belongs to the program, and the other two print no report.
+    if (command.function != exec_command && command.function != help_command &&
+        command.function != completion_command)
+      parser.add_flag("--json", options.json, "Write JSON to standard output");
+  }
+  app.footer(
+      "Example:\n  stint check -- python3 fit.py\n  stint exec -- python3 fit.py\n"
+      "  stint init mandelbrot\n  stint run mandelbrot/job.toml");
+}
+
+Description describe_commands() {
+  CLI::App app;
+  Options unused;
+  declare_commands(app, unused);
+  Description stint{app.get_description()};
+  for (const auto& command : all_commands) {
+    auto& described = stint.commands.emplace_back(CommandDescription{command.name, command.summary});
+    for (const auto& line : CLI::detail::split(command.example, '\n'))
+      described.examples.push_back(CLI::detail::trim_copy(line));
+    for (const auto* option : app.get_subcommand(command.name)->get_options()) {
+      if (option->get_group().empty()) continue;  // It is hidden.
+      const bool has_value = option->nonpositional() && option->get_expected_min() > 0;
+      described.arguments.push_back({option->get_name(), has_value ? option->get_type_name() : "",
+                                     option->get_description(), option->get_required(),
+                                     option->get_expected_max() > 1});
+    }
+    if (command.function == help_command) described.words = command_names();
+    if (command.function == completion_command) described.words = completed_shells();
+    if (command.function == init_command) described.words = example_names();
+  }
+  return stint;
+}
+
+ExitCode help_command(const Options& options) {
+  if (options.as_manual_page) {
+    print_answer(manual_page(describe_commands()));
+    return ExitCode::done;
+  }
+  if (options.target.empty()) return run_command_line({"--help"});
+  if (std::ranges::count(command_names(), options.target) == 0)
+    refuse("There is no command '{}'. {}", options.target, suggestion(options.target, command_names()));
+  return run_command_line({options.target, "--help"});
+}
+
+ExitCode completion_command(const Options& options) {
+  print_answer(completion_script(describe_commands(), options.target));
+  return ExitCode::done;
+}
+
+// Gives a command that only reads the one run in the current folder, if the command line names none.
+void supply_run(const Command& command, const CLI::App& parser, Options& options) {
+  if (command.function == export_command && parser.count("OUT") == 0) {
+    const Path first = to_path(options.target);
+    if (is_file(first) || holds_run({first})) refuse("OUT is required\nSee: stint export --help");
+    options.out = *std::exchange(options.buffer, options.target);
+    options.target = only_run_here();
+  }
+  const std::array readers{status_command, log_command, inspect_command, verify_command};
+  const auto is_given = [](const CLI::Option* option) { return !option->nonpositional(); };
+  if (std::ranges::count(readers, command.function) > 0 &&
+      std::ranges::none_of(parser.parse_order(), is_given))
+    options.target = only_run_here();
+}
 
 // Dropping a job file or a run's folder on the program gives just its path.
 void supply_command(std::vector<std::string>& arguments) {
-  const auto names = list_of(all_commands, [](const Command& command) { return std::string(command.name); });
+  const auto names = command_names();
   if (arguments.empty() || arguments[0].starts_with('-') ||
       std::ranges::find(names, arguments[0]) != names.end())
     return;
@@ -355,22 +486,9 @@ std::vector<std::string> take_program(std::vector<std::string>& arguments) {
 }  // namespace
 
 ExitCode run_command_line(std::vector<std::string> arguments) {
-  CLI::App app("Stint runs long OpenCL jobs through driver resets, crashes and reboots.", "stint");
-  app.set_version_flag("--version", fmt::format("stint {}", stint_version()));
-  app.require_subcommand(0, 1);
-  app.allow_windows_style_options(false);
-  app.get_formatter()->column_width(31);
+  CLI::App app;
   Options options;
-  for (const auto& command : all_commands) {
-    CLI::App& parser = *app.add_subcommand(command.name, command.summary)
-                            ->footer(fmt::format("Example:\n  {}", command.example));
-    command.declare(parser, options);
-    // Standard output belongs to the program.
-    if (command.function == exec_command) continue;
-    parser.add_flag("--json", options.json, "Write JSON to standard output");
-  }
-  app.footer("Example:\n  stint init mandelbrot\n  stint run mandelbrot/job.toml");
-
+  declare_commands(app, options);
   supply_command(arguments);
   auto program = take_program(arguments);
   std::ranges::reverse(arguments);
@@ -391,9 +509,11 @@ ExitCode run_command_line(std::vector<std::string> arguments) {
   options.program = std::move(program);
   for (const auto& command : all_commands) {
     if (!app.got_subcommand(command.name)) continue;
-    options.has_flags = std::ranges::any_of(
-        app.get_subcommand(command.name)->parse_order(),
-        [](const auto* given) { return given->nonpositional() && given->get_name() != "--json"; });
+    const CLI::App& parser = *app.get_subcommand(command.name);
+    options.has_flags = std::ranges::any_of(parser.parse_order(), [](const auto* given) {
+      return given->nonpositional() && given->get_name() != "--json" && given->get_name() != "--all";
+    });
+    supply_run(command, parser, options);
     return command.function(options);
   }
   refuse("{}", app.help());

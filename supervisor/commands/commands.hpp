@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "shared/base/element_type.hpp"
 #include "shared/base/error.hpp"
 #include "shared/format/settings.hpp"
 
@@ -15,7 +16,7 @@ namespace stint {
 struct Options {
   std::string target;  // This is the job file, run's folder, checkpoint or example.
   bool json = false;
-  bool has_flags = false;  // The command line has a flag other than --json.
+  bool has_flags = false;  // The command line has a flag other than --json and --all.
 
   std::optional<std::string> dir;
   std::vector<std::string> sets;
@@ -33,16 +34,20 @@ struct Options {
   bool finish = false;
   bool force = false;
   bool check = false;
+  bool all = false;
+  bool as_manual_page = false;
 
   std::optional<std::string> buffer;
   std::optional<std::string> against;
   double tolerance = 0;
+  std::optional<Shape> shape;
+  std::optional<std::string> type;
   std::string out;
   bool follow = false;  // Both --follow and --watch set this.
 
   std::optional<std::string> from;
   std::string build_options;
-  std::vector<std::string> shard_dirs;
+  std::vector<std::string> folders;
 
   std::vector<std::string> program;  // These are the words after --.
   std::vector<std::string> whole_kernels;
@@ -56,11 +61,14 @@ struct Options {
 ExitCode exec_command(const Options& options);
 ExitCode run_command(const Options& options);
 ExitCode resume_command(const Options& options);
+ExitCode resume_all(const Options& options);
 ExitCode stop_command(const Options& options);
 ExitCode pause_command(const Options& options);
 ExitCode set_command(const Options& options);
 ExitCode import_command(const Options& options);
 ExitCode status_command(const Options& options);
+ExitCode log_command(const Options& options);
+ExitCode clean_command(const Options& options);
 ExitCode list_command(const Options& options);
 ExitCode inspect_command(const Options& options);
 ExitCode export_command(const Options& options);
@@ -69,6 +77,8 @@ ExitCode check_command(const Options& options);
 ExitCode devices_command(const Options& options);
 ExitCode init_command(const Options& options);
 ExitCode merge_command(const Options& options);
+
+std::vector<std::string> example_names();
 
 // Turns any failure of `stint exec` into one that cannot be taken for its program's.
 Error as_exec_error(const Error& error);

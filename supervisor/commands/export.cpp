@@ -1,6 +1,7 @@
 #include "supervisor/arrays/export.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/platform/power.hpp"
+#include "supervisor/arrays/reshape.hpp"
 #include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/report/console.hpp"
@@ -26,7 +27,7 @@ ArraySet checkpoint_arrays(const Options& options) {
 // Returns false if it skipped a file that another program holds.
 bool export_array(const ArraySet& set, const Options& options, bool may_skip) {
   for (const auto& warning : set.warnings) write_error(warning + '\n');
-  const Contents& contents = set.buffers.front();
+  const Contents contents = reshaped(set.buffers.front(), options.shape, options.type);
   if (options.out == "-") {
     write_csv(contents, [](std::span<const std::byte> piece) {
       print_answer({reinterpret_cast<const char*>(piece.data()), piece.size()});

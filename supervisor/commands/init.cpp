@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "shared/base/embedded_file.hpp"
+#include "shared/base/list_of.hpp"
 #include "shared/base/nearest.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/folder/command_word.hpp"
@@ -58,6 +59,10 @@ void print_job_files(const std::vector<Path>& paths, const std::string& next, bo
 }
 
 }  // namespace
+
+std::vector<std::string> example_names() {
+  return list_of(bundled_examples(), [](const auto& example) { return example.first; });
+}
 
 ExitCode init_command(const Options& options) {
   if (options.from) {

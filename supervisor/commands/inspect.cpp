@@ -1,7 +1,5 @@
 // These commands examine what a run has stored: `inspect` and `verify`.
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
 #include <array>
 
@@ -9,6 +7,7 @@
 #include "shared/format/stored_fields.hpp"
 #include "shared/platform/console.hpp"
 #include "supervisor/arrays/npy_elements.hpp"
+#include "supervisor/arrays/reshape.hpp"
 #include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/report/console.hpp"
@@ -105,15 +104,25 @@ std::string failures_text(const std::vector<Event>& failures) {
   auto text = fmt::format("\n{}{}:\n", count_text(failures.size(), "failure"),
                           shown.size() < failures.size() ? "; the last 10" : "");
   for (const auto& failure : shown) {
-    const auto time = static_cast<std::time_t>(failure.time);
-    text += fmt::format("  {:%Y-%m-%d %H:%M:%S}  {}\n", *std::localtime(&time),
+    text += fmt::format("  {}  {}\n", date_text(failure.time),
                         failure.message.substr(0, failure.message.find('\n')));
   }
   return text;
 }
 
+ArraySet open_as_asked(const std::string& path, const Options& options) {
+  ArraySet set = open_arrays(to_path(path), options.buffer);
+  if ((options.shape || options.type) && set.buffers.size() > 1)
+    refuse("--shape and --type are for one buffer.\nName it with --buffer.");
+  for (auto& buffer : set.buffers) buffer = reshaped(buffer, options.shape, options.type);
+  return set;
+}
+
 std::vector<Difference> compare_arrays(const ArraySet& set, const Options& options) {
-  const ArraySet other = open_arrays(to_path(*options.against), options.buffer);
+  // A .npy file has a shape and a type of its own.
+  const Path path = to_path(*options.against);
+  const ArraySet other =
+      is_npy(path) ? open_arrays(path, options.buffer) : open_as_asked(*options.against, options);
   const bool one_array = !other.checkpoint && other.buffers.size() == 1;
   std::vector<Difference> differences;
   for (const auto& buffer : set.buffers) {
@@ -135,7 +144,7 @@ std::vector<Difference> compare_arrays(const ArraySet& set, const Options& optio
 
 ExitCode inspect_command(const Options& options) {
   const RunLayout run{to_path(options.target)};
-  const ArraySet set = open_arrays(run.root, options.buffer);
+  const ArraySet set = open_as_asked(options.target, options);
   for (const auto& warning : set.warnings) write_error(warning + '\n');
   const auto failures = read_failures(run.events());
   const auto changes = view_of(run)->changes();

@@ -8,10 +8,10 @@ namespace stint {
 
 ExitCode merge_command(const Options& options) {
   const RunLayout out{to_path(options.target)};
-  merge_shards(options.shard_dirs, out);
+  merge_shards(options.folders, out);
   print_answer(options.json
                    ? json_text(files_json(files_in(out.results(), ".npy"))) + '\n'
-                   : fmt::format("Merged {} into {}.\n{}", count_text(options.shard_dirs.size(), "shard"),
+                   : fmt::format("Merged {} into {}.\n{}", count_text(options.folders.size(), "shard"),
                                  to_text(out.results()), non_finite_warning(out)));
   return ExitCode::done;
 }

@@ -51,6 +51,10 @@ ExitCode resume_program(const RunLayout& run, const Options& options) {
 }  // namespace
 
 ExitCode resume_command(const Options& options) {
+  if (options.all && (options.has_flags || !options.target.empty()))
+    refuse("--all resumes each run with its own flags, so it takes no folder, and no flag but --json.");
+  if (options.all) return resume_all(options);
+  if (options.target.empty()) refuse("Name the run's folder, or give --all.\nSee: stint resume --help");
   const RunLayout run{to_path(options.target)};
   if (resume_if_paused(run, options)) return ExitCode::done;
   if (run.is_program()) return resume_program(run, options);

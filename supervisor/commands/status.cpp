@@ -7,6 +7,7 @@
 #include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/folder/command_word.hpp"
+#include "supervisor/folder/run_files.hpp"
 #include "supervisor/registry/run_list.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
@@ -31,6 +32,8 @@ std::string status_text(const RunLayout& run, const RunStatus& status) {
   if (status.rows_received > 0) row("received", count_text(status.rows_received, "row"));
   row("rate", rate_text(status));
   if (status.rates.time_left_s) row("time left", time(*status.rates.time_left_s));
+  if (status.launch_time_left_s)
+    row("this launch", time(*status.launch_time_left_s) + " left; more launches may follow");
   row("time", fmt::format("{}: kernel {}, upload {} ({}), download {}", time(counters.elapsed_s),
                           time(counters.kernel_s), time(counters.upload_s),
                           size_text(counters.uploaded_bytes), time(counters.download_s)));
@@ -50,12 +53,19 @@ std::string status_text(const RunLayout& run, const RunStatus& status) {
   return text;
 }
 
-RunStatus status_or_fault(const Path& folder) {
-  try {
-    return view_of({folder})->status();
-  } catch (const Error& error) {
-    return {{.state = RunState::unreadable}, "", "-", error.what()};
-  }
+// An argument may be a whole script.
+std::string command_cell(const RunStatus& status) {
+  constexpr std::size_t most_bytes = 40;
+  auto words = status.command;
+  if (words.empty()) return status.job.empty() ? "-" : status.job;
+  words.front() = status.job;
+  auto text = fmt::format("{}", fmt::join(words, " "));
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' '; }, ' ');
+  if (text.size() <= most_bytes) return text;
+  auto end = most_bytes - 3;
+  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;  // This byte is in the middle of a UTF-8 character.
+  return text.substr(0, end) + "...";
 }
 
 }  // namespace
@@ -67,7 +77,8 @@ ExitCode status_command(const Options& options) {
     Console console;
     for (Clock::time_point logged; status.has_supervisor(); nap(250ms), status = view_of(run)->status()) {
       if (const auto terminal = error_terminal(); terminal && !options.json) {
-        console.set_progress(progress_line(status, terminal->columns, console.has_colour()));
+        console.set_progress(progress_line(status, terminal->columns, console.has_colour()),
+                             status.program_pid ? std::nullopt : status.position.progress);
       } else if (since(logged) >= 1s) {
         logged = Clock::now();
         print_answer((options.json
@@ -86,13 +97,16 @@ ExitCode list_command(const Options& options) {
   for (const auto& folder : known_runs()) runs.emplace_back(folder, status_or_fault(folder));
   std::ranges::stable_partition(runs, [](const auto& run) { return run.second.has_supervisor(); });
 
-  std::vector<std::vector<std::string>> rows{{"state", "progress", "time left", "resumable", "folder"}};
+  std::vector<std::vector<std::string>> rows{
+      {"state", "progress", "time left", "resumable", "size", "command or job", "folder"}};
   Json json = Json::array();
   for (const auto& [folder, status] : runs) {
+    const auto bytes = run_bytes({folder});
     const auto& left = status.rates.time_left_s;
     rows.push_back({to_text(status.state), status.position_text, left ? time_text(Seconds(*left)) : "-",
-                    status.resumable_text.empty() ? "-" : status.resumable_text, to_text(folder)});
-    json.emplace_back(status_json(status))["folder"] = to_text(folder);
+                    status.resumable_text.empty() ? "-" : status.resumable_text, size_text(bytes),
+                    command_cell(status), to_text(folder)});
+    json.emplace_back(status_json(status)).update({{"folder", to_text(folder)}, {"size_bytes", bytes}});
   }
   options.json ? print_json(json) : print_answer(runs.empty() ? "You have no runs.\n" : table_text(rows));
   return ExitCode::done;

@@ -6,6 +6,7 @@
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/client_entrance.hpp"
 #include "supervisor/exec/context_pool.hpp"
+#include "supervisor/exec/diagnosis/hidden_calls.hpp"
 #include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/exec/folder/search_paths.hpp"
@@ -252,6 +253,7 @@ class ExecSession : Session {
            "A file in {} was cut short, so the program was ended.\nKeep the program away from that folder, "
            "or choose another with --dir.",
            to_text(run_.contexts()));
+    hidden_calls_.attend(*place_, name_, monitor);
     if (stored_) stored_->attend(has_signal(state_));
   }
 
@@ -384,6 +386,7 @@ class ExecSession : Session {
   std::optional<Histories> histories_;
   std::optional<StoredRun> stored_;
   std::optional<ContextPool> contexts_;
+  HiddenCalls hidden_calls_;
 
   ProgramState state_ = ProgramState::queued;
   ExitCode exit_code_ = exec_failed;

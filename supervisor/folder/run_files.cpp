@@ -4,6 +4,7 @@
 
 #include "shared/base/error.hpp"
 #include "shared/format/status.hpp"
+#include "shared/platform/machine/disk.hpp"
 #include "shared/store/sealed_file.hpp"
 
 namespace stint {
@@ -12,6 +13,28 @@ namespace stint {
 std::vector<Path> own_files(const RunLayout& run) {
   return {run.settings(),       run.status(),        run.manifest(), run.events(), run.stop_request(),
           run.finish_request(), run.pause_request(), run.ledger(),   run.plan()};
+}
+
+std::vector<Path> own_folders(const RunLayout& run) {
+  if (run.is_program()) return {run.contexts()};
+  return {run.job(),     run.inputs(),  run.checkpoints(),   run.rows(),        run.stream(), run.shards(),
+          run.pending(), run.results(), run.pending_draft(), run.old_results(), run.changes()};
+}
+
+std::uint64_t run_bytes(const RunLayout& run) {
+  std::uint64_t bytes = disk_bytes(run.program());
+  for (const auto& paths : {own_files(run), own_folders(run)}) {
+    for (const auto& path : paths) bytes += disk_bytes(path);
+  }
+  for (const auto& entry : folder_entries(run.root)) {
+    const auto name = to_text(entry.name);
+    if (name.starts_with("saved-") || name.starts_with("kept-")) bytes += disk_bytes(run.root / entry.name);
+  }
+  return bytes;
+}
+
+bool holds_run(const RunLayout& run) {
+  return path_exists(run.plan()) || run.is_merged() || run.is_program();
 }
 
 FileLock lock_run(const RunLayout& run) {

@@ -15,6 +15,13 @@ FileLock lock_run(const RunLayout& run);
 // them.
 std::vector<Path> own_files(const RunLayout& run);
 
+// The folders in which Stint keeps a run's data, of either kind of run.
+std::vector<Path> own_folders(const RunLayout& run);
+// Returns how much of the disk those files and folders take, with the copies that Stint has set aside.
+std::uint64_t run_bytes(const RunLayout& run);
+// Returns whether the folder holds a run of either kind, or the results of one.
+bool holds_run(const RunLayout& run);
+
 // Returns whether `file` is one of `paths`, or lies in one of them.
 bool lies_in(const Path& file, const std::vector<Path>& paths);
 

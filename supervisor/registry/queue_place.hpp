@@ -26,6 +26,7 @@ class QueuePlace {
   // Takes the turn, unless a run has one of those devices, or came earlier and waits for one. It then returns
   // that run's folder.
   std::optional<std::string> try_to_take_turn();
+  [[nodiscard]] bool is_inside_program() const { return !ticket_.inside.empty(); }
 
  private:
   void take_ticket();

@@ -1,9 +1,57 @@
 #include "supervisor/report/events.hpp"
 
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <sstream>
+
 #include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
+#include "shared/format/fields.hpp"
 
 namespace stint {
+
+std::vector<LoggedEvent> read_events(const Path& log, std::uint64_t& offset) {
+  std::vector<LoggedEvent> events;
+  if (!is_file(log)) return events;
+  const File file(log, File::Mode::read);
+  const auto size = file.size();
+  if (size < offset) offset = 0;  // The run has started over.
+  std::string text(size - offset, '\0');
+  if (!file.read(offset, std::as_writable_bytes(std::span(text)))) return events;
+  // The supervisor may be in the middle of the last line.
+  text.resize(text.rfind('\n') + 1);
+  offset += text.size();
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    try {
+      const Json json = Json::parse(line);
+      Event event{json.at("event"), json.at("message"), json.at("time")};
+      if (json.contains("sequence")) {
+        event.checkpoint = Event::Committed{json.at("sequence"), json.at("steps_done")};
+        if (json.at("progress").is_number()) event.checkpoint->progress = json.at("progress").get<double>();
+      }
+      events.push_back({std::move(event), line});
+    } catch (const Json::exception&) {
+      continue;
+    }
+  }
+  return events;
+}
+
+std::vector<Event> read_failures(const Path& log) {
+  std::vector<Event> failures;
+  std::uint64_t offset = 0;
+  for (auto& each : read_events(log, offset)) {
+    if (each.event == "failure" || each.event == "failed") failures.push_back(std::move(each));
+  }
+  return failures;
+}
+
+std::string date_text(double time) {
+  const auto seconds = static_cast<std::time_t>(std::clamp(time, 0.0, 1e10));
+  return fmt::format("{:%Y-%m-%d %H:%M:%S}", *std::localtime(&seconds));
+}
 
 EventLog::EventLog(const Path& path) {
   try {

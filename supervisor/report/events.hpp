@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "shared/platform/files.hpp"
 #include "shared/slicing/cursor.hpp"
@@ -24,6 +25,17 @@ struct Event {
 
   [[nodiscard]] bool is_routine() const { return checkpoint.has_value(); }
 };
+
+struct LoggedEvent : Event {
+  std::string json;  // This is its line of the log.
+};
+
+// Returns the events of a run's log from `offset` on, and moves that past them. Lines that cannot be read are
+// skipped. A checkpoint's cursor and shard are not read.
+std::vector<LoggedEvent> read_events(const Path& log, std::uint64_t& offset);
+std::vector<Event> read_failures(const Path& log);
+// Returns the time on the user's clock, such as "2026-03-01 14:05:09".
+std::string date_text(double time);
 
 // Appends to events.jsonl, which is for people and scripts. Nothing in a run depends on it, so a failure to
 // write is ignored.

@@ -1,7 +1,6 @@
 #include "supervisor/report/json_output.hpp"
 
 #include <cmath>
-#include <sstream>
 
 #include "shared/base/list_of.hpp"
 #include "shared/format/stored_fields.hpp"
@@ -65,6 +64,8 @@ Json status_json(const RunStatus& status) {
        {"note", status.note.empty() ? Json() : Json(status.note)},
        {"worker_pids", status.worker_pids}});
   json.update(status.own_keys);
+  if (!status.command.empty())
+    json.update({{"command", status.command}, {"launch_time_left_s", status.launch_time_left_s}});
   return json;
 }
 
@@ -75,25 +76,5 @@ std::string json_text(const Json& json) { return json.dump(-1, ' ', false, Json:
 std::string to_json_line(const Event& event) { return json_text(event_json(event)); }
 
 void print_json(const Json& json) { print_answer(json_text(json) + '\n'); }
-
-std::vector<Event> read_failures(const Path& log) {
-  std::vector<Event> failures;
-  if (!is_file(log)) return failures;
-  const File file(log, File::Mode::read);
-  std::string text(file.size(), '\0');
-  if (!file.read(0, std::as_writable_bytes(std::span(text)))) return failures;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.find("\"fail") == std::string::npos) continue;
-    try {
-      const Json json = Json::parse(line);
-      const Event event{json.at("event"), json.at("message"), json.at("time")};
-      if (event.event == "failure" || event.event == "failed") failures.push_back(event);
-    } catch (const Json::exception&) {
-      continue;
-    }
-  }
-  return failures;
-}
 
 }  // namespace stint

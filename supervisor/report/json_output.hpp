@@ -32,7 +32,4 @@ std::string to_json_line(const Event& event);
 // Writes a command's answer to standard output, as one line.
 void print_json(const Json& json);
 
-// Returns the failures in a run's event log, oldest first. Lines that cannot be read are skipped.
-std::vector<Event> read_failures(const Path& log);
-
 }  // namespace stint

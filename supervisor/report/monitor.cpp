@@ -51,6 +51,7 @@ void Monitor::halted(RunState state, const std::string& message) {
   terminal_.clear_progress();
   lock.unlock();
   emit({to_text(state), message});
+  status.set(&Status::stopped_by_system, state == RunState::stopped && requests.is_stopped_by_system());
   status.set_state(state);
 }
 

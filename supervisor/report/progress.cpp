@@ -59,7 +59,8 @@ std::string rate_text(const Status& status) {
   const Rates& rates = status.rates;
   if (rates.rows_per_s) return per_second(*rates.rows_per_s, "rows");
   if (rates.steps_per_s) return per_second(*rates.steps_per_s, "steps");
-  return rates.progress_per_s ? per_second(100 * *rates.progress_per_s, "%") : "";
+  const auto* unit = status.program_pid ? "% of a launch" : "%";
+  return rates.progress_per_s ? per_second(100 * *rates.progress_per_s, unit) : "";
 }
 
 std::string progress_line(const Status& status, std::optional<int> columns, bool colour) {
@@ -67,9 +68,13 @@ std::string progress_line(const Status& status, std::optional<int> columns, bool
   std::vector<std::string> parts{at.progress    ? fmt::format("{:.1f}%", std::floor(1000 * *at.progress) / 10)
                                  : at.rows_done ? count_text(*at.rows_done, "row")
                                                 : count_text(at.steps_done, "step")};
+  if (status.program_pid) {
+    parts.front() = count_text(at.steps_done, "command") +
+                    (at.progress ? fmt::format(" and {} of a launch", parts.front()) : "");
+  }
   if (status.rates.time_left_s)
     parts.push_back(whole_seconds(std::ceil(*status.rates.time_left_s)) + " left");
-  parts.push_back(rate_text(status));
+  if (!status.program_pid) parts.push_back(rate_text(status));
   parts.push_back(status.checkpoint_time
                       ? fmt::format("saved {} ago", whole_seconds(wall_time() - *status.checkpoint_time))
                       : "not saved yet");

@@ -24,10 +24,9 @@ class Requests {
   // --stop-after counts from the end of the wait in the queue.
   void set_queued(bool queued) { began_ = queued ? std::nullopt : std::optional(Clock::now()); }
 
-  [[nodiscard]] bool is_stop_asked() const {
-    return stop_signalled() || (stop_after_ && began_ && since(*began_) >= *stop_after_) ||
-           (run_ && path_exists(run_->stop_request()));
-  }
+  [[nodiscard]] bool is_stop_asked() const { return stop_signalled() || is_stop_ordered(); }
+  // Returns whether nobody meant this run in particular to stop, as in a shutdown.
+  [[nodiscard]] bool is_stopped_by_system() const { return is_stop_from_system() && !is_stop_ordered(); }
   [[nodiscard]] Request current() const {
     if (is_stop_asked()) return Request::stop;
     return is_finish_asked_ || (run_ && path_exists(run_->finish_request())) ? Request::finish
@@ -39,6 +38,11 @@ class Requests {
   }
 
  private:
+  [[nodiscard]] bool is_stop_ordered() const {
+    return (stop_after_ && began_ && since(*began_) >= *stop_after_) ||
+           (run_ && path_exists(run_->stop_request()));
+  }
+
   std::optional<Seconds> stop_after_;
   std::optional<Clock::time_point> began_ = Clock::now();
   std::optional<RunLayout> run_;

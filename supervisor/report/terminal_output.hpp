@@ -27,7 +27,10 @@ class TerminalOutput {
   void show(const Event& event, const std::string& json_line, bool is_urgent) {
     if (json_) console_.print(json_line, event.is_routine());
     if (event.is_routine() || (quiet_ && !is_urgent)) return;
-    if (is_shared_) return console_.say("stint: " + event.message);
+    if (is_shared_) {
+      const bool is_midway = event.event == "notice" || event.event == "failure" || event.event == "paused";
+      return console_.say_beside_program("stint: " + event.message, is_midway);
+    }
     // The error that ends a run is printed by main().
     if (event.event != to_text(RunState::failed)) console_.say(event.message);
   }
@@ -35,7 +38,8 @@ class TerminalOutput {
   void show_progress(const Status& status) {
     if (is_shared_) return;
     if (const auto terminal = error_terminal()) {
-      console_.set_progress(progress_line(status, terminal->columns, console_.has_colour()));
+      console_.set_progress(progress_line(status, terminal->columns, console_.has_colour()),
+                            status.position.progress);
     } else if (since(last_line_) >= std::clamp<Seconds>(since(began_) / 4, 10s, 10min)) {
       last_line_ = Clock::now();
       console_.say(progress_line(status, std::nullopt, false));

@@ -21,8 +21,9 @@ bool Session::begin(const RunLayout& run, const std::string& name, const Setting
                     const std::function<void()>& before_waiting) {
   catch_stop_signals();
   prepare_folder();
+  monitor.status.set(&Status::is_inside_program, place_->is_inside_program());
   monitor.attach(run, name);
-  remember_run(run);
+  if (is_listed) remember_run(run);
   if (!place_->ask_for(settings.chosen)) {
     monitor.set_queued(true);
     for (std::optional<std::string> told; const auto ahead = place_->try_to_take_turn();) {

@@ -23,6 +23,7 @@ class Session {
       : lock_(std::move(held)), monitor(json, stop_after) {}
 
   Monitor monitor;
+  bool is_listed = true;  // `list`, `clean` and `resume --all` will know of the run.
 
   // Call these two before begin(). Join as early as possible, since the turns come in that order.
   void join_queue(const RunLayout& run, bool wait) { place_.emplace(run, wait); }

@@ -19,6 +19,10 @@ struct FolderEntry {
 // A folder that cannot be read has none.
 std::vector<FolderEntry> folder_entries(const Path& folder);
 
+// Returns how much of the disk a file takes, or a folder with all that is in it. Links are not followed, and
+// what cannot be read takes nothing.
+std::uint64_t disk_bytes(const Path& path);
+
 // Returns how much this user may still write to the folder's disk. Where the system does not say, that is the
 // largest number.
 std::uint64_t free_disk_bytes(const Path& folder);

@@ -24,10 +24,12 @@ namespace {
 
 std::atomic<bool> stop_was_signalled = false;
 std::atomic<bool> are_signals_left = false;
+std::atomic<int> latest_stop_signal = 0;
 // This says when each signal came, until it is taken.
 std::array<std::atomic<Clock::time_point>, NSIG> untaken_signals;
 
 void on_stop_signal(int number) {
+  latest_stop_signal = number;
   if (!are_signals_left) {
     stop_was_signalled = true;
     return;
@@ -87,6 +89,8 @@ void catch_stop_signals() {
 
 bool stop_signalled() { return stop_was_signalled; }
 
+bool is_stop_from_system() { return latest_stop_signal == SIGTERM || latest_stop_signal == SIGHUP; }
+
 void leave_signals_to_program() { are_signals_left = true; }
 
 std::optional<StopSignal> take_signal() {
@@ -113,6 +117,32 @@ std::optional<Terminal> error_terminal() {
 
 bool write_output(std::string_view bytes) { return write_everything(STDOUT_FILENO, bytes); }
 bool write_error(std::string_view bytes) { return write_everything(STDERR_FILENO, bytes); }
+
+std::optional<std::string> way_to_empty_line() {
+  // A terminal wraps only when a character follows a full line. So a line's worth of spaces leaves the
+  // cursor's line just if the cursor was not at its start. It also wipes a progress bar that ended with a
+  // return.
+  if (winsize size{}; ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    return std::string(size.ws_col, ' ') + '\r';
+  struct stat status {};
+  if (::fstat(STDERR_FILENO, &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  // The file is most often open for writing alone.
+  const int file = ::open("/proc/self/fd/2", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return std::nullopt;
+  char last = '\n';
+  const bool is_within_line = ::pread(file, &last, 1, status.st_size - 1) == 1 && last != '\n';
+  ::close(file);
+  return is_within_line ? "\n" : "";
+}
+
+OutputLedToError::OutputLedToError() : original_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)) {
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+OutputLedToError::~OutputLedToError() {
+  ::dup2(static_cast<int>(original_), STDOUT_FILENO);
+  ::close(static_cast<int>(original_));
+}
 
 bool console_closes_on_exit() { return false; }
 

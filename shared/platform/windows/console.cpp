@@ -17,6 +17,7 @@ namespace {
 
 UINT found_code_page = 0;
 std::atomic<bool> are_signals_left = false;
+std::atomic<bool> has_user_asked_to_stop = false;
 std::atomic<Clock::time_point> untaken_ctrl_c;
 
 HANDLE own_stop_event() {
@@ -35,6 +36,7 @@ BOOL WINAPI on_console_event(DWORD event) {
   if (are_signals_left) {
     untaken_ctrl_c = Clock::now();
   } else {
+    has_user_asked_to_stop = true;
     SetEvent(own_stop_event());
   }
   return TRUE;
@@ -43,7 +45,8 @@ BOOL WINAPI on_console_event(DWORD event) {
 LRESULT CALLBACK on_window_message(HWND window, UINT message, WPARAM first, LPARAM second) {
   if (message == WM_ENDSESSION && first != 0) stop_and_hold_windows_up();
   if (message != WM_CLOSE) return DefWindowProcW(window, message, first, second);
-  SetEvent(own_stop_event());  // taskkill without /f
+  has_user_asked_to_stop = true;  // This is taskkill without /f.
+  SetEvent(own_stop_event());
   return 0;
 }
 
@@ -107,6 +110,9 @@ void catch_stop_signals() {
 
 bool stop_signalled() { return WaitForSingleObject(own_stop_event(), 0) == WAIT_OBJECT_0; }
 
+// A shutdown may reach a console program as the closing of its window, so that counts too.
+bool is_stop_from_system() { return stop_signalled() && !has_user_asked_to_stop; }
+
 void leave_signals_to_program() { are_signals_left = true; }
 
 std::optional<StopSignal> take_signal() {
@@ -129,6 +135,37 @@ std::optional<Terminal> error_terminal() {
 
 bool write_output(std::string_view bytes) { return write_text(STD_OUTPUT_HANDLE, bytes); }
 bool write_error(std::string_view bytes) { return write_text(STD_ERROR_HANDLE, bytes); }
+
+std::optional<std::string> way_to_empty_line() {
+  HANDLE error = GetStdHandle(STD_ERROR_HANDLE);
+  if (CONSOLE_SCREEN_BUFFER_INFO screen{}; GetConsoleScreenBufferInfo(error, &screen)) {
+    // The spaces wipe a progress bar that ended with a return.
+    const auto columns = static_cast<std::size_t>(std::max(1, screen.dwSize.X - 1));
+    return screen.dwCursorPosition.X != 0 ? "\n" : std::string(columns, ' ') + '\r';
+  }
+  LARGE_INTEGER size{};
+  if (GetFileType(error) != FILE_TYPE_DISK || !GetFileSizeEx(error, &size)) return std::nullopt;
+  if (size.QuadPart == 0) return "";
+  // The file is most often open for writing alone.
+  const auto file = own_if_valid(
+      ReOpenFile(error, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, 0));
+  size.QuadPart -= 1;
+  OVERLAPPED place{};
+  place.Offset = size.LowPart;
+  place.OffsetHigh = static_cast<DWORD>(size.HighPart);
+  char last = '\n';
+  DWORD bytes = 0;
+  return file && ReadFile(file.get(), &last, 1, &bytes, &place) && last != '\n' ? "\n" : "";
+}
+
+OutputLedToError::OutputLedToError()
+    : original_(reinterpret_cast<std::intptr_t>(GetStdHandle(STD_OUTPUT_HANDLE))) {
+  SetStdHandle(STD_OUTPUT_HANDLE, GetStdHandle(STD_ERROR_HANDLE));
+}
+
+OutputLedToError::~OutputLedToError() {
+  SetStdHandle(STD_OUTPUT_HANDLE, reinterpret_cast<HANDLE>(original_));
+}
 
 bool console_closes_on_exit() {
   std::array<DWORD, 2> processes{};

@@ -124,8 +124,12 @@ RunStatus ProgramView::status() const {
       status.note = fmt::format("The program ended with exit code {}.", *program.exit_code);
     status.rates = {};
   }
+  status.command = program.command;
+  // Nobody knows what the program will ask for after this launch.
+  status.launch_time_left_s = std::exchange(status.rates.time_left_s, std::nullopt);
   status.position_text = program_position_text(status.position);
   if (status.state == RunState::done) {
+    status.may_be_resumed = path_exists(early_end_mark(run_));
     status.resumable.reset();
     status.history_is_short = false;
   }

@@ -27,7 +27,7 @@ void check_rows(const RunLayout& run, const Plan& plan, const Checkpoint& checkp
 void require_not_merged(const RunLayout& run) {
   if (run.is_merged())
     refuse(
-        "{} holds the results of merged shards, and is not a run's folder.\n"
+        "{} holds only results, of merged shards or of a run that was cleaned away.\n"
         "`stint inspect`, `export` and `verify` read it.",
         to_text(run.root));
 }

@@ -27,6 +27,7 @@ void read_checkpoints(const RunLayout& run, RunStatus& status) {
   const bool running = status.has_supervisor();
   const Plan plan = read_plan(run);
   status.job = plan.name;
+  status.needs_producer = plan.stream() != nullptr;
   status.checkpoint_time.reset();
   auto parts = parts_of(run, plan);
   for (Part& part : parts) {

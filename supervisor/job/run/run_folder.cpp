@@ -15,12 +15,6 @@
 namespace stint {
 namespace {
 
-// Every folder that Stint may make in a job's run.
-std::vector<Path> own_folders(const RunLayout& run) {
-  return {run.job(),     run.inputs(),  run.checkpoints(),   run.rows(),        run.stream(), run.shards(),
-          run.pending(), run.results(), run.pending_draft(), run.old_results(), run.changes()};
-}
-
 void empty_part(const RunLayout& part, const std::optional<Plan>& plan) {
   const std::initializer_list<std::pair<Path, const char*>> patterns{
       {part.checkpoints(), ".lost"}, {part.rows(), ".npy"},   {part.rows(), ".sum"},
@@ -44,6 +38,20 @@ void remove_results(const RunLayout& run, const Plan& plan) {
   }
   remove_saved_buffers(run.old_results(), plan);
   remove_tree(run.pending_draft());
+}
+
+// Deletes all of a run but its results, and the files at the top of its folder.
+void remove_work(const RunLayout& run, const std::optional<Plan>& plan) {
+  for (const auto& shard : files_in(run.shards(), "")) remove_local_shard({shard});
+  for (const auto& input : copied_inputs(run)) remove_file(input);
+  for (const auto& copy : plan ? plan->copies : decltype(Plan::copies)()) {
+    remove_file(run.job() / to_path(copy.first));
+    for (Path folder = to_path(copy.first).parent_path(); !folder.empty(); folder = folder.parent_path())
+      remove_folder_if_empty(run.job() / folder);
+  }
+  empty_part(run, plan);
+  const FileLock changing = path_exists(run.changes_lock()) ? lock_file(run.changes_lock(), 1h) : nullptr;
+  remove_changes(run);
 }
 
 }  // namespace
@@ -82,16 +90,7 @@ std::optional<Path> empty_run(const RunLayout& run) {
   const auto plan = try_read_sealed<Plan>(run.plan());
   // With no plan to name them, the results are kept as the user's own.
   if (plan) remove_results(run, *plan);
-  for (const auto& shard : files_in(run.shards(), "")) remove_local_shard({shard});
-  for (const auto& input : copied_inputs(run)) remove_file(input);
-  for (const auto& copy : plan ? plan->copies : decltype(Plan::copies)()) {
-    remove_file(run.job() / to_path(copy.first));
-    for (Path folder = to_path(copy.first).parent_path(); !folder.empty(); folder = folder.parent_path())
-      remove_folder_if_empty(run.job() / folder);
-  }
-  empty_part(run, plan);
-  const FileLock changing = path_exists(run.changes_lock()) ? lock_file(run.changes_lock(), 1h) : nullptr;
-  remove_changes(run);
+  remove_work(run, plan);
   for (const auto& file : own_files(run)) remove_file(file);
 
   std::optional<Path> kept;
@@ -102,6 +101,37 @@ std::optional<Path> empty_run(const RunLayout& run) {
     rename_when_free(folder, *kept);
   }
   return kept;
+}
+
+void remove_spare_slots(const RunLayout& run) {
+  const Plan plan = read_plan(run);
+  discard_old_results(run, plan);
+  for (const Part& part : parts_of(run, plan)) {
+    const Path folder = part.layout.checkpoints();
+    for (const auto& lost : files_in(folder, ".lost")) remove_file(lost);
+    if (slot_files(folder).size() < 2) continue;
+    std::vector<Fault> faults;
+    const Path kept = newest_sound(part.layout, part.plan, faults).slot;
+    File(kept, File::Mode::update).flush_mapped();
+    for (const auto& slot : slot_files(folder)) {
+      if (slot != kept) remove_file(slot);
+    }
+  }
+}
+
+void remove_all_but_results(const RunLayout& run) {
+  const auto plan = try_read_sealed<Plan>(run.plan());
+  // A kill may have come between the two renames that replace the results.
+  if (!path_exists(run.results()) && path_exists(run.old_results()))
+    rename_when_free(run.old_results(), run.results());
+  const bool has_results = path_exists(run.results());
+  if (plan && run.is_done()) discard_old_results(run, *plan);
+  remove_tree(run.pending_draft());
+  remove_work(run, plan);
+  for (const auto& file : own_files(run)) {
+    if (file != run.manifest() || !has_results) remove_file(file);
+  }
+  remove_file(run.changes_lock());
 }
 
 void create_run(const RunLayout& run, const Draft& draft, Plan& plan, bool reserve_space) {

@@ -19,6 +19,10 @@ void require_vacant(const RunLayout& run, bool fresh);
 // were any.
 std::optional<Path> empty_run(const RunLayout& run);
 void remove_local_shard(const RunLayout& shard);
+// Leaves each part of a finished run only its last checkpoint, which is all that any command reads.
+void remove_spare_slots(const RunLayout& run);
+// Leaves a folder like one that `merge` has made. The user's files and the lock stay too.
+void remove_all_but_results(const RunLayout& run);
 
 // Fills an empty folder. The plan is written last, so a folder without one is not yet a run.
 void create_run(const RunLayout& run, const Draft& draft, Plan& plan, bool reserve_space = true);

@@ -22,6 +22,16 @@ std::vector<FolderEntry> folder_entries(const Path& folder) {
   return entries;
 }
 
+std::uint64_t disk_bytes(const Path& path) {
+  constexpr std::uint64_t stat_block_bytes = 512;
+  struct stat status {};
+  if (::lstat(path.c_str(), &status) != 0) return 0;
+  if (!S_ISDIR(status.st_mode)) return stat_block_bytes * static_cast<std::uint64_t>(status.st_blocks);
+  std::uint64_t bytes = 0;
+  for (const auto& entry : folder_entries(path)) bytes += disk_bytes(path / entry.name);
+  return bytes;
+}
+
 std::uint64_t free_disk_bytes(const Path& folder) {
   struct statvfs status {};
   // Some file systems report that they have no blocks at all.

@@ -36,6 +36,19 @@ std::vector<FolderEntry> folder_entries(const Path& folder) {
   return entries;
 }
 
+std::uint64_t disk_bytes(const Path& path) {
+  if (!is_folder(path)) {
+    // This also leaves out the holes of a sparse file.
+    DWORD high = 0;
+    SetLastError(NO_ERROR);
+    const DWORD low = GetCompressedFileSizeW(long_path(path).c_str(), &high);
+    return low == INVALID_FILE_SIZE && GetLastError() != NO_ERROR ? 0 : joined_halves(high, low);
+  }
+  std::uint64_t bytes = 0;
+  for (const auto& entry : folder_entries(path)) bytes += disk_bytes(path / entry.name);
+  return bytes;
+}
+
 std::uint64_t free_disk_bytes(const Path& folder) {
   ULARGE_INTEGER bytes{};
   // The name of a network share must end with a backslash here.
