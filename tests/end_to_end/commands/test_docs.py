@@ -67,6 +67,13 @@ def test_examples_run_as_shown(stint, scratch, page):
     assert last
 
 
+def test_the_line_that_the_system_starts_after_a_reboot(stint):
+    blocks = BLOCK.findall(text_of("docs/after-a-reboot.md"))
+    (line,) = [body.strip().removeprefix("stint ") for language, body in blocks if language == "sh"]
+    assert all(line in body for language, body in blocks if language in ("powershell", "ini"))
+    stint(*line.split())
+
+
 def test_every_help_has_an_example_that_is_understood(stint, helps):
     for name, text in helps.items():
         examples = text.partition("Example:\n")[2].strip().splitlines()
@@ -103,6 +110,7 @@ def test_every_json_key_is_documented(case, stint):
     run = case("counter")
     run.run()
     answers = [run.status(), run.inspect(), run.events(), stint("devices", json=True).json()]
+    answers += [stint("list", json=True).json(), stint("clean", json=True).json()["runs"]]
     for words in [["verify"], ["export", "counts", "counts.npy"]]:
         answers.append(run.command(*words, json=True).json())
     assert keys_in(answers) <= set(quoted_in(text_of("docs/commands.md")))
