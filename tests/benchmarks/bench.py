@@ -11,6 +11,7 @@ import growth
 import overheads
 import ratios
 import real_rows
+import suspension_rows
 from programs import Programs
 from report import Row, line, table
 from workloads import Workloads
@@ -79,6 +80,7 @@ ROWS = {
     "exec-memory": ("64 MiB each; flat", exec_rows.memory),
     "exec-replay": ("2 s", exec_rows.replay),
     "exec-kills": ("the same bytes", exec_rows.killed_workers),
+    **suspension_rows.ROWS,
 }
 SIZED = "even collatz steps mandelbrot cube stencil matrices tiles periods sweep blocks".split()
 TENFOLD_ROWS = {name: tenfold(name) for name in SIZED}
@@ -89,7 +91,7 @@ class Bench:
 
     def __init__(self, options, programs, folder, seconds_allowed):
         self.programs, self.folder, self.count = programs, folder, options.repeats
-        self.by_hand, self.against = options.by_hand, options.against
+        self.by_hand, self.against, self.learn = options.by_hand, options.against, options.learn
         self.workloads = Workloads(programs, folder, options.seconds, options.share)
         self.deadline = time.monotonic() + seconds_allowed
 
@@ -114,6 +116,7 @@ def parse_options():
     add("--timeout", type=float, help="seconds before one run counts as failed")
     add("--tenfold", action="store_true", help="instead, time each workload at its size and at ten times that")
     add("--by-hand", action="store_true", help="also time the baseline with hand-written slices and checkpoints")
+    add("--learn", action="store_true", help="the suspend- rows use a warm-up run in place of --suspend")
     add("--plot", type=Path, help="draws the ratios in this .png file")
     add("--work", type=Path, default=ROOT / "build", help="a folder on the disk to measure")
     add("--programs", type=Path, default=ROOT / "build/release/bin", help="the folder of stint and stint-baseline")
