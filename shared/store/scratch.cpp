@@ -4,6 +4,7 @@
 
 #include "shared/format/user_state.hpp"
 #include "shared/platform/files.hpp"
+#include "shared/platform/machine/sweeper.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/store/sealed_file.hpp"
 
@@ -36,7 +37,7 @@ void remove_orphaned_scratch() {
 
 }  // namespace
 
-ScratchFolder::ScratchFolder() : path_(make_temporary_folder()) {
+ScratchFolder::ScratchFolder() : path_(make_temporary_folder()), sweeper_(sweep_at_death(path_)) {
   try {
     // Asking about a lock of its own would drop it, so a process looks only before it has one.
     [[maybe_unused]] static const bool has_looked = (remove_orphaned_scratch(), true);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -9,8 +10,8 @@
 namespace stint {
 
 // Makes a new folder among the system's temporary files. The destructor removes it with all that is in it.
-// A killed process cannot, so the folder is noted in the user's state folder, and the next process that makes
-// one removes those whose owners have gone.
+// A killed process cannot, so a sweeper stands by. In case that fails too, as in a power cut, the folder is
+// noted in the user's state folder, and the next process that makes one removes those whose owners have gone.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -22,6 +23,7 @@ class ScratchFolder {
 
  private:
   Path path_;
+  std::shared_ptr<void> sweeper_;
   FileLock lock_;  // This shows that the owner lives.
 };
 

@@ -1,7 +1,25 @@
 """Stint leaves nothing among the temporary files."""
 
+import os
+import signal
+from pathlib import Path
 
-def test_next_command_removes_what_a_killed_run_left_and_spares_a_living_one(stint, case, endless, simulate, scratch):
+from waiting import wait_for
+
+
+def test_a_killed_job_leaves_no_folder(stint, case, simulate, scratch):
+    temporary = scratch / "temporary $(files)"
+    temporary.mkdir()
+    stint.environment["TMPDIR"] = str(temporary)
+    stuck = simulate(hang_in="build")
+    killed = case("counter").start(driver=stuck)
+    killed.reaches(lambda: stuck.journal("hang"), "the build")
+    assert list(temporary.glob("stint-*/**/*.cl"))
+    os.killpg(killed.pid, signal.SIGKILL)
+    wait_for(lambda: not list(temporary.glob("stint-*")), "an empty folder")
+
+
+def test_next_command_removes_what_a_power_cut_left_and_spares_a_living_one(stint, case, endless, simulate, scratch):
     temporary = scratch / "temporary"
     temporary.mkdir()
     stint.environment["TMPDIR"] = str(temporary)
@@ -14,6 +32,11 @@ def test_next_command_removes_what_a_killed_run_left_and_spares_a_living_one(sti
     stuck = simulate(hang_in="build")
     killed = case("counter").start(driver=stuck)
     killed.reaches(lambda: stuck.journal("hang"), "the build")
+    # A power cut takes the sweeper too.
+    for children in Path(f"/proc/{killed.pid}/task").glob("*/children"):
+        for child in children.read_text().split():
+            if b"sweeper" in Path(f"/proc/{child}/cmdline").read_bytes().split(b"\0"):
+                os.kill(int(child), signal.SIGKILL)
     killed.kill_now()
     assert list(temporary.glob("stint-*/**/*.cl"))
 
