@@ -22,6 +22,8 @@ struct Parameter {
   std::uint32_t access_qualifier = 0;
   std::uint64_t type_qualifier = 0;
   bool may_be_empty = false;  // The driver takes local memory of no bytes for it.
+  bool may_lose_const =
+      false;  // It points to const, but a program's kernel may write through it all the same.
 
   // PoCL's headers rename the built-in functions with macros, and so also a parameter called `step`.
   [[nodiscard]] std::string_view name_in_source() const {
@@ -31,7 +33,8 @@ struct Parameter {
     return std::tuple(keyed("kind", s.kind), keyed("bytes", s.bytes), keyed("name", s.name),
                       keyed("type_name", s.type_name), keyed("address_qualifier", s.address_qualifier),
                       keyed("access_qualifier", s.access_qualifier),
-                      keyed("type_qualifier", s.type_qualifier), keyed("may_be_empty", s.may_be_empty));
+                      keyed("type_qualifier", s.type_qualifier), keyed("may_be_empty", s.may_be_empty),
+                      keyed("may_lose_const", s.may_lose_const));
   }
 };
 

@@ -4,6 +4,8 @@
 #include <iterator>
 
 #include "shared/journal/builds/included_files.hpp"
+#include "worker/exec/memory/lost_const.hpp"
+#include "worker/exec/memory/plain_races.hpp"
 #include "worker/kernel/group_question.hpp"
 #include "worker/kernel/lasting_variables.hpp"
 #include "worker/kernel/signatures.hpp"
@@ -29,6 +31,19 @@ std::vector<const Recipe*> units_of(const Recipe& recipe) {
   std::vector<const Recipe*> units;
   for (const auto& input : recipe.inputs) std::ranges::copy(units_of(input), std::back_inserter(units));
   return units;
+}
+
+void note_lost_const(Recipe& recipe, const std::string& log) {
+  std::vector<std::string> texts;
+  std::string options;
+  for (const Recipe* unit : units_of(recipe)) {
+    std::ranges::move(journal::find_included_files(*unit).texts, std::back_inserter(texts));
+    texts.push_back(unit->source);
+    for (const auto& header : unit->headers) texts.push_back(header.text);
+    options.append(" ").append(unit->options);
+  }
+  // The warnings about the parts of a linked program are gone.
+  mark_lost_const(recipe.kernels, texts, recipe.step == Step::link ? options + " -w" : options, log);
 }
 
 Compiler compiler_for(const cl::Context& context, const cl::Device& device, const Recipe& unit) {
@@ -104,6 +119,9 @@ BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, c
         may_take_uneven_groups_ && std::ranges::all_of(recipe_.inputs, &Recipe::cuts_uneven_groups);
     complete(build, compiler ? &*compiler : nullptr, own_kernels, needs_binary);
   }
+  may_race_ = is_foreign_ || traits.has_atomics || std::ranges::any_of(sources, [&](const auto& source) {
+                return shows_plain_race(source.text, recipe_.kernels);
+              });
   auto is_unchanged =
       [own = Recipe{recipe_.step, recipe_.source, recipe_.options, recipe_.folder, recipe_.headers},
        sum = recipe_.included_sum, includes = traits.includes_files] {
@@ -125,7 +143,10 @@ void BuiltRecipe::complete(Build& build, const Compiler* compiler, const Build& 
       return;
     }
   }
-  if (is_executable) recipe_.kernels = read_signatures(build);
+  if (is_executable) {
+    recipe_.kernels = read_signatures(build);
+    note_lost_const(recipe_, build.log);
+  }
   if (keeps_binary && recipe_.binary.empty()) {
     recipe_.binary = build.binary();
     for (auto& input : recipe_.inputs) input.binary.clear();

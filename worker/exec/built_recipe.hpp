@@ -21,6 +21,8 @@ class BuiltRecipe {
   [[nodiscard]] bool is_built() const { return module_->main().succeeded(); }
   [[nodiscard]] journal::BuildResult result() const;
   // It is complete if the build has succeeded.
+  // Returns whether a launch may give other bytes when it is done again.
+  [[nodiscard]] bool may_race() const { return may_race_; }
   [[nodiscard]] const journal::Recipe& recipe() const { return recipe_; }
   // The same, with the driver's binary in it.
   [[nodiscard]] journal::Recipe exported() const;
@@ -40,6 +42,7 @@ class BuiltRecipe {
 
   cl::Context context_;
   journal::Recipe recipe_;
+  bool may_race_ = false;
   bool is_foreign_ = false;
   bool may_take_uneven_groups_ = false;
   std::unique_ptr<Module> module_;

@@ -55,23 +55,27 @@ RaceResults::RaceResults(const Path& context_folder, ObjectTable& objects, cl::C
 
 Path RaceResults::path_of(std::size_t side) const { return folder_ / fmt::format("race-results-{}", side); }
 
-bool RaceResults::may_race(ObjectId program) {
-  const BuiltRecipe& built = objects_.program(program).built;
-  return built.is_foreign() || built.module().traits().has_atomics;
+void RaceResults::note_written_arguments(const journal::Launch& launch, CommandNumber number) {
+  const auto& parameters =
+      objects_.program(launch.program).built.recipe().kernels.at(launch.kernel).parameters;
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    const auto& argument = launch.arguments[i];
+    if (argument.kind != journal::Argument::Kind::memory || argument.number == 0) continue;
+    const auto& memory = objects_.memory(argument.number);
+    if (memory.storage->written_by_kernel_at == number ||
+        (parameters.at(i).may_lose_const && !memory.is_read_only))
+      written_[memory.storage->id()] = number;
+  }
 }
 
 void RaceResults::note(const journal::Command& command, CommandNumber number, bool is_repeat) {
   if (const auto* launch = std::get_if<journal::Launch>(&command)) {
-    if (may_race(launch->program)) {
+    if (objects_.program(launch->program).built.may_race()) {
       last_race_ = number;
       has_unsaved_race_ = true;
     }
     if (last_race_ == 0) return;
-    for (const auto& argument : launch->arguments) {
-      if (argument.kind != journal::Argument::Kind::memory || argument.number == 0) continue;
-      const auto& storage = *objects_.memory(argument.number).storage;
-      if (storage.written_by_kernel_at == number) written_[storage.id()] = number;
-    }
+    note_written_arguments(*launch, number);
   } else if (const auto* copy = std::get_if<journal::Copy>(&command); copy != nullptr && last_race_ != 0) {
     written_[objects_.memory(copy->to.memory).storage->id()] = number;
   } else if (const auto* release = std::get_if<journal::Release>(&command)) {

@@ -1,0 +1,48 @@
+#include "worker/exec/memory/source_tokens.hpp"
+
+#include <algorithm>
+
+#include "shared/base/vocabulary.hpp"
+
+namespace stint::exec {
+namespace {
+
+// Returns how long the token, comment or string is that begins the text.
+std::size_t token_length(std::string_view text) {
+  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
+  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
+  if (text.starts_with("&&") || text.starts_with("==") || text.starts_with("##")) return 2;
+  if (text.front() == '"' || text.front() == '\'') {
+    for (std::size_t at = 1; at < text.size() && text[at] != '\n'; at += text[at] == '\\' ? 2 : 1) {
+      if (text[at] == text.front()) return at + 1;
+    }
+  }
+  return std::max<std::size_t>(std::ranges::find_if_not(text, is_word_character) - text.begin(), 1);
+}
+
+}  // namespace
+
+SourceTokens::SourceTokens(std::string_view text) {
+  const std::string joined = with_lines_joined(text);
+  bool is_in_macro = false;
+  for (std::string_view rest = joined; !rest.empty();) {
+    const auto token = rest.substr(0, token_length(rest));
+    rest.remove_prefix(token.size());
+    is_in_macro = token != "\n" && (is_in_macro || token == "define");
+    if (static_cast<unsigned char>(token.front()) > ' ' && !token.starts_with("//") &&
+        !token.starts_with("/*"))
+      tokens_.push_back({std::string(token), is_in_macro});
+  }
+}
+
+bool SourceTokens::is_word(Index at) const { return is_word_character((*this)[at].front()); }
+
+SourceTokens::Index SourceTokens::after_brackets(Index at) const {
+  int depth = 0;
+  do {
+    depth += static_cast<int>((*this)[at] == "[") - static_cast<int>((*this)[at] == "]");
+  } while (++at < count() && depth > 0);
+  return at;
+}
+
+}  // namespace stint::exec

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stint::exec {
+
+// Holds the words and signs of a source, without its comments. No macro is expanded.
+class SourceTokens {
+ public:
+  using Index = std::ptrdiff_t;
+
+  explicit SourceTokens(std::string_view text);
+
+  [[nodiscard]] Index count() const { return std::ssize(tokens_); }
+  // Beyond either end there are semicolons.
+  [[nodiscard]] std::string_view operator[](Index at) const {
+    return at >= 0 && at < count() ? std::string_view(tokens_[at].text) : ";";
+  }
+  [[nodiscard]] bool is_word(Index at) const;
+  [[nodiscard]] bool is_in_macro(Index at) const { return at < count() && tokens_[at].is_in_macro; }
+  // Returns the place after the square bracket that closes the one here.
+  [[nodiscard]] Index after_brackets(Index at) const;
+
+ private:
+  struct Token {
+    std::string text;
+    bool is_in_macro = false;
+  };
+  std::vector<Token> tokens_;
+};
+
+}  // namespace stint::exec
