@@ -1,7 +1,7 @@
 # The library that a program loads as its OpenCL driver. It compiles its few shared files itself, so that nothing
 # else of Stint's, and nothing of Boost's, is loaded into a user's program.
 add_library(stint-client SHARED)
-stint_add_folders(stint-client core core/resume objects entrances ../shared/journal ../shared/journal/builds)
+stint_add_folders(stint-client core core/resume objects objects/sharing entrances ../shared/journal ../shared/journal/builds)
 set(shared_files
   ../shared/platform/driver_search.cpp ../shared/platform/${STINT_SYSTEM}/driver_search.cpp
   ../shared/base/units.cpp ../shared/base/checksum.cpp ../shared/platform/files.cpp

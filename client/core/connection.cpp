@@ -24,6 +24,7 @@ void arrange_to_tell_exit_status() {
 
 Connection::Connection(journal::ContextRequest request) : request_(std::move(request)) {
   request_.process = own_process_id();
+  request_.is_of_worker = host_program().stem() == "stint-worker";
   arrange_to_tell_exit_status();
   if (journal::ResumeTable::exists_in(meeting_folder())) {
     transport_ = &replaying_.emplace(supervisor_, request_.identity);

@@ -49,7 +49,7 @@ void* extension_function(const Platform& platform, std::string_view name) {
 }  // namespace
 
 const Path& meeting_folder() {
-  static const Path* const folder = new Path(to_path(environment_variable(journal::meeting_place_variable)));
+  static const Path* const folder = new Path(to_path(environment_variable(meeting_place_variable)));
   return *folder;
 }
 

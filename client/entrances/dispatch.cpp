@@ -20,6 +20,9 @@ void count_references(auto& retain, auto& release) {
     return status_of([&] {
       const auto object = find<T>(handle);
       require(object ? object->release() : Object::is_inherited(handle), T::invalid);
+      if constexpr (std::is_same_v<T, Queue>) {
+        if (object && object->references() == 0) status_of([&] { object->let_go(); });
+      }
     });
   };
 }

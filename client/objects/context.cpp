@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "client/objects/event.hpp"
-#include "client/objects/shared_memory.hpp"
+#include "client/objects/sharing/shared_memory.hpp"
 #include "shared/base/checksum.hpp"
 
 namespace stint::client {
@@ -13,7 +13,7 @@ namespace {
 journal::ContextRequest request_for(const std::vector<std::shared_ptr<Device>>& devices) {
   const journal::Welcome drivers = welcome().value_or(journal::Welcome());
   journal::ContextRequest request{.platform = devices.front()->platform.index, .drivers = drivers.drivers};
-  // A device that compiles with other options counts as another one.
+  // A device that compiles with other options, or has another driver, counts as another one.
   std::string names = drivers.build_variables;
   for (const auto& device : devices) {
     request.devices.push_back(device->index);
@@ -21,6 +21,9 @@ journal::ContextRequest request_for(const std::vector<std::shared_ptr<Device>>& 
     // Devices of the same name are told apart by their order.
     for (const auto& other : device->platform.devices_of_type(CL_DEVICE_TYPE_ALL)) {
       if (other->index <= device->index && other->answers.text(CL_DEVICE_NAME) == name) names += name;
+    }
+    for (const auto& mark : drivers.driver_marks) {
+      if (mark.starts_with(name + '\t')) names += mark;
     }
     names += '\n';
   }

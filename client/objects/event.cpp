@@ -1,7 +1,7 @@
 #include "client/objects/event.hpp"
 
 #include "client/objects/queue.hpp"
-#include "client/objects/shared_memory.hpp"
+#include "client/objects/sharing/shared_memory.hpp"
 
 namespace stint::client {
 

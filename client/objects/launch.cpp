@@ -3,7 +3,7 @@
 
 #include "client/objects/kernel.hpp"
 #include "client/objects/queue.hpp"
-#include "client/objects/shared_memory.hpp"
+#include "client/objects/sharing/shared_memory.hpp"
 
 namespace stint::client {
 namespace {
@@ -104,11 +104,8 @@ void enqueue_launch(cl_command_queue queue_handle, cl_kernel kernel_handle, cl_u
     auto& accepted = built->accepted_launches;
     auto kind = kind_of_launch(command);
     const bool is_new = !accepted.contains(kind);
-    auto& shared = built->context->shared_memory();
-    const auto uses = shared.uses_of(command, built->result.kernels[command.kernel], kept);
-    shared.before(uses);
-    sender.send(command, {}, is_new);
-    shared.after(uses);
+    built->context->shared_memory().launch(sender, command, is_new, built->result.kernels[command.kernel],
+                                           kept);
     if (!is_new) return;
     if (accepted.size() == most_remembered_launches) accepted.clear();
     accepted.insert(std::move(kind));

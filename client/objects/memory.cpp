@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "client/objects/shared_memory.hpp"
+#include "client/objects/sharing/shared_memory.hpp"
 #include "client/objects/transfer.hpp"
 
 namespace stint::client {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/objects/shared_memory.hpp"
+#include "client/objects/sharing/shared_memory.hpp"
 
 namespace stint::client {
 
@@ -140,6 +140,12 @@ void Queue::finish() {
   if (!held.empty()) connection.wait_until([&] { return are_decided(held); });
   connection.wait_for(context->shared_memory().before_waiting_for(last_));
   require(!connection.has_failed(), CL_OUT_OF_RESOURCES);
+}
+
+// The program may look at its shared memory once the commands are done, and has no queue left to wait with.
+void Queue::let_go() {
+  auto& shared = context->shared_memory();
+  if (shared.is_in_use()) context->connection.wait_for(shared.before_waiting_for(last_));
 }
 
 void decide_user_event(Event& event, cl_int status) {

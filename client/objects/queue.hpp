@@ -46,6 +46,8 @@ class Queue final : public ObjectOf<cl_command_queue, CL_INVALID_COMMAND_QUEUE>,
 
   void enqueue(const Call& call, Work work);
   void finish();
+  // The program has released its last reference.
+  void let_go();
 
   const std::shared_ptr<Context> context;
   const std::uint32_t device_index;

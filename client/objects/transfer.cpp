@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "client/objects/shared_memory.hpp"
+#include "client/objects/sharing/shared_memory.hpp"
 
 namespace stint::client {
 namespace {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "shared/format/exec_variable.hpp"
 #include "shared/journal/bell.hpp"
 #include "shared/journal/catalogue.hpp"
 
@@ -16,9 +17,6 @@
 //   N/journal, N/replies  made by the client for the run's context number N, from 0
 //   N/request             written last: the context is ready for a worker
 namespace stint::journal {
-
-// Holds the folder's absolute path.
-constexpr const char* meeting_place_variable = "STINT_EXEC_FOLDER";
 
 // Says how a process would look for its drivers without Stint.
 struct Visit {
@@ -39,7 +37,9 @@ struct Welcome {
   std::uint32_t drivers = 0;  // This set's catalogue has been written.
   // This lists the variables by which the process itself has changed what the driver compiles.
   std::string build_variables;
-  static auto fields(auto& s) { return std::tie(s.drivers, s.build_variables); }
+  // Each is a device's name, a tab and a mark. The run has had another driver for that device before.
+  std::vector<std::string> driver_marks;
+  static auto fields(auto& s) { return std::tie(s.drivers, s.build_variables, s.driver_marks); }
 };
 
 struct ContextRequest {
@@ -49,7 +49,10 @@ struct ContextRequest {
   // This is a checksum of the devices' names, which stays the same when their order changes.
   std::uint64_t identity = 0;
   std::uint32_t drivers = 0;  // This is Welcome::drivers.
-  static auto fields(auto& s) { return std::tie(s.process, s.platform, s.devices, s.identity, s.drivers); }
+  bool is_of_worker = false;  // The program is Stint itself, which ends its workers by killing them.
+  static auto fields(auto& s) {
+    return std::tie(s.process, s.platform, s.devices, s.identity, s.drivers, s.is_of_worker);
+  }
 };
 
 inline Path context_folder(const Path& meeting_folder, std::uint32_t context) {

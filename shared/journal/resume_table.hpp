@@ -62,6 +62,8 @@ class ResumeTable {
     // A client says here why its program cannot go on, and then waits to be ended. The text follows the
     // program's name in a sentence.
     SharedText obstacle;
+    std::atomic<std::uint32_t>
+        has_failed_to_redo;  // A start without any history would get round the obstacle.
   };
 
   // For the supervisor: makes the file.

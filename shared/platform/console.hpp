@@ -29,9 +29,11 @@ struct StopSignal {
   int number = 0;
   bool is_ctrl_c = false;  // Ctrl-Break counts too.
   Clock::time_point time;
+  bool asks_to_end = true;  // Programs handle the others for purposes of their own, such as a report.
 };
 // Call this after catch_stop_signals(). The signals that a user's program could get are then only noted, and
-// take_signal() returns each once. On Windows those are Ctrl-C and Ctrl-Break, and the rest stay requests.
+// take_signal() returns each once. They include SIGQUIT, SIGXCPU and SIGALRM. On Windows those are Ctrl-C and
+// Ctrl-Break, and the rest stay requests.
 void leave_signals_to_program();
 std::optional<StopSignal> take_signal();
 // Returns whether another process of this terminal's job reads it key by key, as at an interpreter's prompt.
@@ -69,6 +71,16 @@ class OutputLedToError {
 // program.
 bool console_closes_on_exit();
 void wait_for_enter();
+
+// Says how far into their files standard input and output are.
+struct StreamPlaces {
+  std::int64_t input = 0;
+  std::int64_t output = 0;
+};
+StreamPlaces stream_places();
+// Readies both for a program that starts again. Returns false if that would miss input which was read since
+// those places, or repeat output. Output may be repeated on a terminal, and in a log that has the errors too.
+bool rewind_streams(const StreamPlaces& places);
 
 enum class InputKind { file, pipe, terminal };
 InputKind standard_input_kind();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -57,6 +58,10 @@ class ProgramProcess {
   // Returns whether one of its processes has a library loaded whose name says OpenCL.
   [[nodiscard]] bool has_opencl_loaded() const;
 
+  // Bit N of these is set if signal N is ignored. The first asks the program's first process, and the second
+  // all those with OpenCL loaded, if there are any. Windows does not tell.
+  [[nodiscard]] std::uint64_t ignored_signals() const;
+  [[nodiscard]] std::uint64_t signals_ignored_around_opencl() const;
   // Returns whether a signal to this process went to the program too, as those of a terminal and of a batch
   // system do. It waits a little before it says no.
   bool was_signalled_too(const StopSignal& signal);

@@ -4,8 +4,8 @@
 
 #include "shared/platform/power.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
-#include "supervisor/exec/program_state.hpp"
-#include "supervisor/exec/signal_times.hpp"
+#include "supervisor/exec/watch/program_state.hpp"
+#include "supervisor/exec/watch/signal_times.hpp"
 
 namespace stint {
 
@@ -34,7 +34,7 @@ void ContextPool::note_ended_processes() {
     process.ended = Clock::now();
     process.ending = process.watch->ending(setting_.place.take_exit_status(process.id));
     process.watch.reset();
-    if (process.has_worked && process.ending.exit_code != 0)
+    if (process.has_worked && !process.is_worker && process.ending.exit_code != 0)
       unfinished_.push_back({process.id, process.ending});
     for (const auto& [number, entry] : entries_) {
       if (entry.process != each.second) continue;
@@ -64,6 +64,7 @@ void ContextPool::accept_requests() {
     if (!process) {
       process = std::make_shared<Process>();
       process->id = request->process;
+      process->is_worker = request->is_of_worker;
       process->watch.emplace(request->process);
     }
     auto context = std::make_unique<ServedContext>(first_worker.setting(), number, device,

@@ -63,6 +63,7 @@ class ContextPool {
     std::optional<Clock::time_point> ended;
     ProgramEnding ending;
     bool has_worked = false;
+    bool is_worker = false;
   };
   struct Entry {
     std::shared_ptr<Process> process;

@@ -8,7 +8,7 @@
 #include "supervisor/device/watched_worker.hpp"
 #include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
-#include "supervisor/exec/signal_times.hpp"
+#include "supervisor/exec/watch/signal_times.hpp"
 
 namespace stint {
 namespace {
@@ -28,12 +28,11 @@ Recorder open_recorder(const ContextSetting& setting, std::uint32_t context, std
   return {setting.histories, folder, start, {}, std::nullopt};
 }
 
-// Two drivers may give their devices the same name. One that was updated in its place must not cost the run,
-// but one that the program finds elsewhere is a mistake that the user can put right.
+// A driver that was updated in its place must not cost the run. Any other one never gets here, since
+// ShownDrivers makes its device another one.
 ContextDriver driver_to_go_on_with(const ContextSetting& setting, std::uint32_t context,
                                    const DeviceInfo& device) {
-  ContextDriver now{fmt::format("{} {}", device.platform, device.driver),
-                    checksum_text(setting.driver_places)};
+  ContextDriver now{fmt::format("{} {}", device.platform, device.driver)};
   const auto* stored = setting.stored_context(context);
   if (stored == nullptr || !stored->checkpoint || stored->checkpoint->snapshot().source_state.empty())
     return now;
@@ -42,12 +41,6 @@ ContextDriver driver_to_go_on_with(const ContextSetting& setting, std::uint32_t 
   if (before.driver.empty() || before.driver == now.driver) return now;
   const auto change = fmt::format("{} has worked on the driver \"{}\" so far, and now finds \"{}\".",
                                   program_name(setting.request.program), before.driver, now.driver);
-  if (before.places != now.places) {
-    refuse(
-        "{} It looks for its drivers in other places than before.\nThe run is kept. Resume it from the "
-        "environment that it began in, or start over with: stint exec --fresh",
-        change);
-  }
   setting.monitor.warning(change + " Going on with that one.");
   return now;
 }

@@ -24,7 +24,6 @@ struct ContextSetting {
   Histories& histories;
   const StoredRun* stored;  // This is null unless the run is a resumed one.
   StartWorker start_worker = start_worker_process;
-  std::uint64_t driver_places = 0;  // This is a checksum of where those workers look for drivers.
 
   // Returns null for a context that the run has not had before.
   [[nodiscard]] const StoredRun::Context* stored_context(std::uint32_t number) const;

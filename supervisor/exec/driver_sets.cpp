@@ -1,13 +1,11 @@
 #include "supervisor/exec/driver_sets.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include "shared/base/checksum.hpp"
 #include "shared/journal/driver_variables.hpp"
 #include "shared/platform/host_process.hpp"
 #include "supervisor/exec/client_entrance.hpp"
-#include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 
 namespace stint {
@@ -58,10 +56,7 @@ void end_unused(FirstWorker& first_worker) {
 
 }  // namespace
 
-DriverSets::DriverSets(const ContextSetting& setting) : setting_(setting) {
-  std::istringstream lines(journal::read_private_file(shown_drivers_file(setting_.run)).value_or(""));
-  for (std::string line; std::getline(lines, line);) shown_before_.insert(line);
-  shown_ = shown_before_;
+DriverSets::DriverSets(const ContextSetting& setting) : setting_(setting), shown_(setting.run) {
   add_set(driver_search(), setting_.start_worker);
   // Without a loader the worker cannot start, and the program may bring its own.
   if (!sets_.front().search.loader.empty()) sets_.front().first_worker.start_early();
@@ -70,7 +65,6 @@ DriverSets::DriverSets(const ContextSetting& setting) : setting_(setting) {
 void DriverSets::add_set(const DriverSearch& search, const StartWorker& start_worker) {
   ContextSetting setting = setting_;
   setting.start_worker = start_worker;
-  setting.driver_places = sum_of_places(search);
   sets_.emplace_back(search, setting, static_cast<std::uint32_t>(sets_.size()));
 }
 
@@ -105,10 +99,10 @@ void DriverSets::attend() {
       // The others wait behind this one, so that no call takes long. Their workers are starting meanwhile.
       if (!set.first_worker.publish_catalogue()) return;
       tell_of_other_drivers(visit, set);
-      note_shown(set.first_worker.devices());
       setting_.place.welcome(
           next->first,
-          {number, changed_build_variables(set.search.environment, sets_.front().search.environment)});
+          {number, changed_build_variables(set.search.environment, sets_.front().search.environment),
+           note_shown(set)});
     }
     next = waiting_.erase(next);
   }
@@ -132,27 +126,26 @@ void DriverSets::tell_of_other_drivers(const journal::Visit& visit, const Set& s
 }
 
 // A checkpoint names its driver, but a context that has ended has left only its history.
-void DriverSets::note_shown(const std::vector<DeviceInfo>& devices) {
+std::vector<std::string> DriverSets::note_shown(const Set& set) {
   const bool has_ended_context =
       setting_.stored != nullptr && std::ranges::any_of(setting_.stored->contexts(), [](const auto& each) {
         return each.second.listed.state == journal::StoredContext::State::ended;
       });
-  const auto count = shown_.size();
-  for (const DeviceInfo& device : devices) {
-    const auto name = device.name + '\t';
-    const auto before = shown_before_.lower_bound(name);
-    const bool is_new = shown_.insert(fmt::format("{}{} {}", name, device.platform, device.driver)).second;
-    if (!is_new || !has_ended_context || before == shown_before_.end() || !before->starts_with(name))
-      continue;
-    setting_.monitor.warning(
-        fmt::format("{} had the driver \"{}\", and now has \"{} {}\". The results in the run's history are "
-                    "the earlier driver's.\n"
-                    "To compute them again, start over with: stint exec --fresh",
-                    device.name, before->substr(name.size()), device.platform, device.driver));
+  std::vector<std::string> marks;
+  for (const DeviceInfo& device : set.first_worker.devices()) {
+    const auto driver = fmt::format("{} {}", device.platform, device.driver);
+    const auto verdict = shown_.show({device.name, driver, checksum_text(sum_of_places(set.search))});
+    if (!verdict.mark.empty()) marks.push_back(device.name + '\t' + verdict.mark);
+    if (!verdict.replaced || (verdict.is_update && !has_ended_context)) continue;
+    setting_.monitor.warning(fmt::format(
+        "{} had the driver \"{}\", and now has \"{}\". {}", device.name, *verdict.replaced, driver,
+        verdict.is_update ? "The results in the run's history are the earlier driver's.\nTo compute them "
+                            "again, start over with: stint exec --fresh"
+                          : "The program looks for its drivers in other places than before, so any work on "
+                            "that device begins anew.\nTo go back to the earlier work, stop the run, and "
+                            "resume it from the environment that it began in."));
   }
-  if (shown_.size() > count)
-    journal::write_private_file(shown_drivers_file(setting_.run),
-                                fmt::format("{}\n", fmt::join(shown_, "\n")));
+  return marks;
 }
 
 FirstWorker& DriverSets::of(const journal::ContextRequest& request) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "supervisor/exec/first_worker.hpp"
+#include "supervisor/exec/folder/shown_drivers.hpp"
 
 namespace stint {
 
@@ -39,15 +40,14 @@ class DriverSets {
   std::uint32_t set_for(const journal::Visit& visit);
   void add_set(const DriverSearch& search, const StartWorker& start_worker);
   void tell_of_other_drivers(const journal::Visit& visit, const Set& set);
-  void note_shown(const std::vector<DeviceInfo>& devices);
+  // Returns Welcome::driver_marks.
+  std::vector<std::string> note_shown(const Set& set);
 
   ContextSetting setting_;
   std::deque<Set> sets_;  // The first is the supervisor's own.
   std::map<std::uint32_t, Visitor> waiting_;
   std::set<std::string> told_;
-  // Both are lines of the file of shown drivers. The first is what it held before a resume.
-  std::set<std::string> shown_before_;
-  std::set<std::string> shown_;
+  ShownDrivers shown_;
 };
 
 }  // namespace stint

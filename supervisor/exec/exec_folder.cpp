@@ -4,6 +4,7 @@
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/earlier_run.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
+#include "supervisor/exec/folder/shown_drivers.hpp"
 #include "supervisor/folder/run_files.hpp"
 
 namespace stint {

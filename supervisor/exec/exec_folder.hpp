@@ -28,7 +28,4 @@ void remove_contexts(const RunLayout& run);
 // Leaves the folder itself, which can only go once its lock is closed.
 void remove_exec_folder(const RunLayout& run, bool with_its_lock);
 
-// This has one line for each device that the program has been shown: its name, a tab and its driver.
-inline Path shown_drivers_file(const RunLayout& run) { return run.contexts() / "drivers.txt"; }
-
 }  // namespace stint

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "shared/journal/meeting_place.hpp"
-#include "supervisor/exec/signal_times.hpp"
+#include "supervisor/exec/watch/signal_times.hpp"
 
 namespace stint {
 namespace {

@@ -39,6 +39,9 @@ void enter_working_folder(ExecRequest& request, const std::string& stored) {
   request.program.working_folder = stored;
   if (is_same_file(to_path(stored), current_folder())) return;
   request.folder = to_text(absolute_path(to_path(*request.folder)));
+  const Path run = real_path(to_path(*request.folder));
+  const Path home = real_path(to_path(stored));
+  request.runs_elsewhere = std::ranges::mismatch(home, run).in1 != home.end();
   enter_folder(to_path(stored));
   if (has_environment_variable("PWD")) set_environment_variable("PWD", stored);
 }

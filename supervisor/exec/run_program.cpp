@@ -10,9 +10,8 @@
 #include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/exec/folder/search_paths.hpp"
-#include "supervisor/exec/program_state.hpp"
 #include "supervisor/exec/resume_program.hpp"
-#include "supervisor/exec/signal_times.hpp"
+#include "supervisor/exec/watch/program_watch.hpp"
 #include "supervisor/folder/command_word.hpp"
 #include "supervisor/session/session.hpp"
 
@@ -23,18 +22,19 @@ namespace {
 constexpr std::uint64_t journal_capacity = gib;
 constexpr Seconds between_looks = 10ms;
 constexpr Seconds long_without_client = 10s;
-// The program may get a signal, and begin a call because of it, this long before Stint gets that signal.
-constexpr Seconds signal_lead = 20ms;
 
-// Watches one program from its start to its end. It tells next_step() what happens, and does as that says.
+// Runs one program from its start to its end. It tells next_step() what happens, and does as that says.
 class ExecSession : Session {
  public:
-  ExecSession(const ExecRequest& request, bool is_new_folder, const Path& client, ProgramProcess& program)
+  // A resume needs `spare`, in case its program must start once more.
+  ExecSession(const ExecRequest& request, bool is_new_folder, const Path& client, ProgramProcess& program,
+              ProgramProcess* spare)
       : Session(false, request.stop_after),
         request_(request),
         is_new_folder_(is_new_folder),
         client_(client),
-        program_(program) {}
+        program_(&program),
+        spare_(spare) {}
 
   ExitCode run() {
     join_queue(run_, request_.queue);
@@ -67,9 +67,10 @@ class ExecSession : Session {
         return begin(run_, name_, request_.settings, [this] { prepare_folder(); }) ? turn_came : stop_asked;
       case ProgramState::starting: return start_program() ? started : not_started;
       case ProgramState::stopped: return contexts_->has_failed() ? context_failed : nothing;
+      case ProgramState::obstructed: return can_start_anew() ? may_start_anew : nothing;
       case ProgramState::ended:
         if (contexts_->has_failed()) return context_failed;
-        unfinished_ = contexts_->unfinished_process(program_.id());
+        unfinished_ = contexts_->unfinished_process(program_->id());
         return ending_->exit_code == 0 && unfinished_ ? left_work : program_ended;
       default: return look();
     }
@@ -82,16 +83,11 @@ class ExecSession : Session {
       case Action::pause: return pause(run_);
       case Action::go_on: return go_on();
       case Action::end_pause: return end_pause();
-      case Action::pass_on_signal:
-        note_signal_time();
-        return program_.pass_on(*signal_, event_ == ProgramEvent::signalled);
-      case Action::ask_program_to_end:
-        note_signal_time();
-        clock_.note_stop(Clock::now());
-        return program_.ask_to_end();
-      case Action::stop_passing_on: return program_.stop_passing_on();
-      case Action::kill_program: return program_.kill_all();
-      case Action::release_descendants: return program_.release();
+      case Action::pass_on_signal: return watch_->pass_on_signal(state_, event_ == ProgramEvent::signalled);
+      case Action::ask_program_to_end: return watch_->ask_to_end();
+      case Action::stop_passing_on: return program_->stop_passing_on();
+      case Action::kill_program: return program_->kill_all();
+      case Action::release_descendants: return program_->release();
       case Action::note_signal: return contexts_->note_signal(true);
       case Action::take_checkpoints: return contexts_->take_checkpoints(longest_wait_for_checkpoint);
       case Action::note_coming_signal: return contexts_->note_signal(false);
@@ -104,11 +100,13 @@ class ExecSession : Session {
       case Action::go_back_if_released: return contexts_->go_back_before_interruption(true);
       case Action::sync: return contexts_->sync();
       case Action::close_files: return close_files();
+      case Action::start_anew: return start_anew();
       case Action::remove_contexts: return try_to_remove_contexts();
       case Action::keep_contexts: return keep_contexts();
       case Action::warn_if_unprotected:
         return warn_if_unprotected(has_signal(state_) ? "was stopped" : "ended");
-      case Action::say_why_killed: return monitor.warning(fmt::format("Ending {}, {}", name_, why_killed()));
+      case Action::say_why_killed:
+        return monitor.warning(fmt::format("Ending {}, {}", name_, watch_->why_killed(event_)));
       case Action::report_stop_in_queue:
         report(RunState::stopped, ExitCode::stopped,
                fmt::format("Stopped in the queue, before {} had begun.", name_));
@@ -157,17 +155,21 @@ class ExecSession : Session {
     replace_file(journal::client_registration(run_.contexts()), to_text(client_) + '\n',
                  Durability::unflushed);
     histories_.emplace(run_, request_.program.history_bytes, request_.settings.sync_interval(), monitor);
-    if (request_.resumes) stored_.emplace(run_, request_, *histories_, monitor);
+    if (request_.resumes) stored_.emplace(run_, request_, *histories_, monitor, spare_ != nullptr);
     contexts_.emplace(
         ContextSetting{run_, request_, *place_, monitor, *histories_, stored_ ? &*stored_ : nullptr});
+    watch_.emplace(*program_, *place_, monitor, name_, request_.program.grace.value_or(usual_grace));
     leave_signals_to_program();
-    start_failure_ = program_.start();
+    streams_ = stream_places();
+    start_failure_ = program_->start();
     return !start_failure_;
   }
 
   void announce() {
-    monitor.status.set(&Status::program_pid, program_.id());
+    monitor.status.set(&Status::program_pid, program_->id());
     monitor.status.publish();
+    served_since_ = Clock::now();
+    if (request_.resumes && spare_ == nullptr) return;
     monitor.emit(
         {"started",
          request_.resumes
@@ -175,7 +177,11 @@ class ExecSession : Session {
                    "Resuming {} from {}. It starts again, and needs no device until it has caught up.", name_,
                    to_text(run_.root))
              : fmt::format("Running {}, with its checkpoints in {}.", name_, to_text(run_.root))});
-    served_since_ = Clock::now();
+    if (!request_.runs_elsewhere) return;
+    monitor.warning(
+        fmt::format("{} runs in {}, as it did before.\nTo run it here instead, as for a copy of the "
+                    "project, stop it and give its `stint exec` command again.",
+                    name_, request_.program.working_folder));
   }
 
   // Serves the contexts once, and says what has happened. If nothing has, it waits a little.
@@ -183,8 +189,10 @@ class ExecSession : Session {
     using enum ProgramEvent;
     const auto rings = place_->bell().rings();
     // An end that follows a signal is due to that signal, so the end is looked for first and judged last.
-    const bool has_ended = has_program_ended();
-    if (const auto event = signal_event(); event != nothing) return event;
+    const bool has_ended = watch_->has_ended(state_, [this] { return contexts_->is_serving(); });
+    ending_ = watch_->ending();
+    if (const auto event = watch_->signal_event(state_, contexts_->is_within_launch()); event != nothing)
+      return event;
     contexts_->attend();
     if (const auto event = pause_event(); event != nothing) return event;
     check_program();
@@ -193,37 +201,11 @@ class ExecSession : Session {
     if (since(served_since_) > long_without_client && !std::exchange(has_looked_for_client_, true))
       warn_if_unprotected(fmt::format("has run for {}", time_text(long_without_client)));
     if (ending_) {
-      program_.have_all_ended(between_looks);
+      program_->have_all_ended(between_looks);
     } else {
       place_->bell().wait(rings, between_looks);
     }
     return nothing;
-  }
-
-  ProgramEvent signal_event() {
-    using enum ProgramEvent;
-    while (const auto signal = take_signal()) {
-      const auto arrival = clock_.arrival_of(*signal);
-      if (arrival == SignalClock::Arrival::echo) continue;
-      if (arrival == SignalClock::Arrival::second_ctrl_c && has_signal(state_)) return second_ctrl_c;
-      signal_ = signal;
-      return program_.was_signalled_too(*signal) ? signalled : signalled_alone;
-    }
-    if (state_ != ProgramState::stopping && !program_.have_all_ended(0s) && monitor.requests.is_stop_asked())
-      return stop_asked;
-    if (!has_signal(state_)) return nothing;
-    const auto now = Clock::now();
-    const auto overdue = clock_.overdue_before(now);
-    return clock_.event(state_, {now, place_->launches(), contexts_->is_within_launch(),
-                                 signal_ && signal_->is_ctrl_c && is_terminal_at_prompt(),
-                                 overdue && place_->has_call_from_before(*overdue), has_died_of_signal_});
-  }
-
-  void note_signal_time() {
-    const bool has_come = event_ == ProgramEvent::signalled;
-    const auto lead = std::chrono::duration_cast<Clock::duration>(signal_lead);
-    clock_.note_signal(has_come ? signal_->time - lead : Clock::now(), place_->launches());
-    if (ending_ && since(ended_at_) < signal_delay) has_died_of_signal_ = true;
   }
 
   ProgramEvent pause_event() {
@@ -242,8 +224,8 @@ class ExecSession : Session {
   // Most programs end at once, and no worker should be started for those.
   void end_pause() {
     remove_file(run_.pause_request());
-    if (program_.have_all_ended(1s)) return;
-    clock_.note_signal(Clock::now(), place_->launches());
+    if (program_->have_all_ended(1s)) return;
+    watch_->restart_clock();
     go_on();
   }
 
@@ -259,59 +241,44 @@ class ExecSession : Session {
 
   bool has_differed() { return stored_ && (obstacle_ = stored_->obstacle()).has_value(); }
 
-  // Returns whether the program has ended, with every process of it that Stint waits for. A daemon that has
-  // nothing to do with OpenCL is left to itself, except by a stop.
-  bool has_program_ended() {
-    if (!ending_) {
-      ending_ = program_.ending(0s);
-      if (!ending_) return false;
-      ended_at_ = last_use_ = Clock::now();
-      has_died_of_signal_ = state_ == ProgramState::interrupted || ending_->was_killed;
-    }
-    if (program_.have_all_ended(0s)) return true;
-    if (since(ended_at_) > 1s && !std::exchange(told_of_children_, true))
-      monitor.notice(name_ +
-                     " has ended. Waiting for the processes that it left, which may use OpenCL.\n"
-                     "Press Ctrl-C twice to end them.");
-    if (state_ == ProgramState::stopping || since(last_use_) < time_to_load_opencl) return false;
-    last_use_ = Clock::now();
-    return !contexts_->is_serving() && !program_.has_opencl_loaded();
-  }
-
   ProgramEvent end_event(bool has_ended) {
-    if (!ending_) return ProgramEvent::nothing;
-    if (state_ == ProgramState::interrupted || state_ == ProgramState::stopping)
-      return has_ended ? ProgramEvent::program_ended : ProgramEvent::nothing;
-    if (ending_->was_killed) return ProgramEvent::program_killed;
-    if (!has_ended && !ending_->signal) return ProgramEvent::nothing;
+    const auto event = watch_->end_event(state_, has_ended);
+    if (event != ProgramEvent::program_ended || !stored_ || state_ == ProgramState::interrupted ||
+        state_ == ProgramState::stopping)
+      return event;
     // A missing input must not cost the run, as it would if this counted as the program's end.
-    const bool is_short = stored_ && stored_->is_short_of_a_checkpoint(ending_->exit_code != 0);
-    return is_short ? ProgramEvent::fell_short : ProgramEvent::program_ended;
+    return stored_->is_short_of_a_checkpoint(ending_->exit_code != 0) ? ProgramEvent::fell_short : event;
   }
 
-  [[nodiscard]] std::string why_killed() const {
-    switch (event_) {
-      case ProgramEvent::second_ctrl_c: return "at the second Ctrl-C.";
-      case ProgramEvent::stuck_in_call:
-        return fmt::format(
-            "which is still inside the OpenCL call that it was in {} ago, when the signal came.",
-            time_text(SignalClock::time_to_leave_call));
-      case ProgramEvent::grace_passed:
-        return fmt::format("which has not ended within {}.\nIf it needs longer to save, raise --grace.",
-                           time_text(grace_));
-      default: return "which has left its history on its way out.";
-    }
+  // The program has acted on answers that the device does not give again, so only a new process can go on.
+  bool can_start_anew() {
+    if (spare_ == nullptr || !stored_->has_failed_to_redo()) return false;
+    if (rewind_streams(streams_)) return true;
+    *obstacle_ +=
+        "\nStint cannot start it once more without its history, because its input would be missing or its "
+        "output repeated.";
+    return false;
+  }
+
+  void start_anew() {
+    monitor.warning(fmt::format(
+        "{} {}\nIt starts once more, without its history. The earlier run is kept until this one is done.",
+        name_, *obstacle_));
+    reopen_exec_folder(run_, request_.program, request_.settings);
+    program_ = std::exchange(spare_, nullptr);
+    ending_.reset();
   }
 
   void warn_if_unprotected(const std::string& what) {
     if (place_->was_visited()) return;
     monitor.warning(
         fmt::format("WARNING: {} {} without loading Stint's OpenCL driver, so it is NOT PROTECTED.\n{}",
-                    name_, what, advice_without_client(program_, client_)));
+                    name_, what, advice_without_client(*program_, client_)));
   }
 
   // Windows cannot delete a file that is mapped.
   void close_files() {
+    watch_.reset();
     contexts_.reset();
     if (stored_) stored_->conclude();
     stored_.reset();
@@ -381,20 +348,19 @@ class ExecSession : Session {
   RunLayout run_{to_path(*request_.folder)};
   bool is_new_folder_;
   const Path& client_;
-  ProgramProcess& program_;
+  ProgramProcess* program_;
+  ProgramProcess* spare_;
   std::optional<journal::MeetingPlace> place_;
   std::optional<Histories> histories_;
   std::optional<StoredRun> stored_;
   std::optional<ContextPool> contexts_;
   HiddenCalls hidden_calls_;
+  std::optional<ProgramWatch> watch_;
 
   ProgramState state_ = ProgramState::queued;
   ExitCode exit_code_ = exec_failed;
-  Seconds grace_ = request_.program.grace.value_or(usual_grace);
-  SignalClock clock_{grace_};
   // These are the details of events, for the actions.
   ProgramEvent event_ = ProgramEvent::nothing;
-  std::optional<StopSignal> signal_;
   std::optional<StartFailure> start_failure_;
   std::optional<ProgramEnding> ending_;
   std::optional<ContextPool::UnfinishedProcess> unfinished_;
@@ -402,10 +368,7 @@ class ExecSession : Session {
   std::string error_;
 
   Clock::time_point served_since_;
-  Clock::time_point ended_at_;
-  Clock::time_point last_use_;  // The processes that the program has left were last found with OpenCL then.
-  bool has_died_of_signal_ = false;
-  bool told_of_children_ = false;
+  StreamPlaces streams_;  // They stood here when the program started.
   bool has_looked_for_client_ = false;
 };
 
@@ -418,9 +381,12 @@ ExitCode run_program(const ExecRequest& request) {
   try {
     const Path client = find_client_library();
     // This comes before the session opens a file or starts a thread.
-    ProgramProcess program(command_to_start(whole.program),
-                           client_setting(absolute_path(RunLayout{folder}.contexts()), client));
-    return ExecSession(whole, is_new_folder, client, program).run();
+    const auto command = command_to_start(whole.program);
+    const auto setting = client_setting(absolute_path(RunLayout{folder}.contexts()), client);
+    ProgramProcess program(command, setting);
+    std::optional<ProgramProcess> spare;
+    if (whole.resumes) spare.emplace(command, setting);
+    return ExecSession(whole, is_new_folder, client, program, spare ? &*spare : nullptr).run();
   } catch (const Error&) {
     // On Windows a deleted file stays in its folder until the session has closed it.
     if (is_new_folder) remove_folder_if_empty(folder);

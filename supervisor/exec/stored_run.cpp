@@ -110,13 +110,14 @@ bool is_in_use(const journal::ResumeTable::Row& row) { return row.taken != 0 && 
 
 }  // namespace
 
-StoredRun::StoredRun(const RunLayout& run, const ExecRequest& request, Histories& histories, Monitor& monitor)
+StoredRun::StoredRun(const RunLayout& run, const ExecRequest& request, Histories& histories, Monitor& monitor,
+                     bool uses_histories)
     : run_(run),
       program_(request.program),
       histories_(histories),
       monitor_(monitor),
       was_short_(path_exists(short_history_mark(run))),
-      contexts_(find_stored_contexts(run, program_, monitor)),
+      contexts_(uses_histories ? find_stored_contexts(run, program_, monitor) : decltype(contexts_)()),
       table_(run.contexts(), listed(contexts_)),
       saved_(run, program_, monitor) {
   table_.notes().ignores_padding = request.ignores_padding ? 1 : 0;
@@ -126,6 +127,7 @@ StoredRun::StoredRun(const RunLayout& run, const ExecRequest& request, Histories
     histories_.note_earlier(number, context.listed.is_earlier);
     histories_.note_resumable(number, context.position());
   }
+  if (!uses_histories) restore_stored_run();
   tend_kept_commands();
 }
 
@@ -249,7 +251,7 @@ void StoredRun::conclude() {
   }
 }
 
-// The resume is refused, so the run is again the one that was stored, and not what this resume has begun.
+// Makes the run the contexts that were listed, as they were stored. All others become an earlier run.
 void StoredRun::restore_stored_run() {
   for (const auto& [number, folder] : context_folders(run_)) {
     const auto stored = contexts_.find(number);

@@ -28,8 +28,10 @@ class StoredRun {
   };
 
   // Checks the checkpoints and histories, tells the user of any damage, lists the contexts for the program's
-  // clients, and copies the program's files aside. The references must outlive this.
-  StoredRun(const RunLayout& run, const ExecRequest& request, Histories& histories, Monitor& monitor);
+  // clients, and copies the program's files aside. The references must outlive this. Without
+  // `uses_histories`, all stored contexts become an earlier run, and none is listed.
+  StoredRun(const RunLayout& run, const ExecRequest& request, Histories& histories, Monitor& monitor,
+            bool uses_histories = true);
 
   [[nodiscard]] const std::map<std::uint32_t, Context>& contexts() const { return contexts_; }
   [[nodiscard]] bool is_of_earlier_run(std::uint32_t context) const { return earlier_.contains(context); }
@@ -43,6 +45,7 @@ class StoredRun {
 
   // If the program cannot go on, this ends a sentence that starts with its name.
   [[nodiscard]] std::optional<std::string> obstacle() const { return table_.notes().obstacle.read(); }
+  [[nodiscard]] bool has_failed_to_redo() const { return table_.notes().has_failed_to_redo != 0; }
   // For a program that has ended, this returns whether it has neither differed nor got as far as some
   // context's checkpoint. With `or_an_end`, the end of a context counts too, as long as it has used no
   // device.

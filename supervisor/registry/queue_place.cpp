@@ -5,15 +5,12 @@
 #include <map>
 
 #include "shared/base/error.hpp"
+#include "shared/format/exec_variable.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/store/sealed_file.hpp"
 
 namespace stint {
 namespace {
-
-// A program under `stint exec` has this variable, and so has all that it starts. It names a folder directly
-// inside the program's run.
-constexpr const char* exec_folder_variable = "STINT_EXEC_FOLDER";
 
 Path queue_folder() { return user_state_folder() / "queue"; }
 
@@ -43,7 +40,7 @@ bool share_a_device(const Ticket& one, const Ticket& other) {
 QueuePlace::QueuePlace(const RunLayout& run, bool wait) : ticket_{.has_turn = !wait} {
   try {
     ticket_.folder = to_text(real_path(run.root));
-    if (const auto folder = environment_variable(exec_folder_variable); !folder.empty())
+    if (const auto folder = environment_variable(meeting_place_variable); !folder.empty())
       ticket_.inside = to_text(real_path(folder_above(to_path(folder))));
     take_ticket();
   } catch (const std::runtime_error& error) {

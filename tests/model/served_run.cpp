@@ -29,7 +29,7 @@ namespace {
 RunLayout prepare_process() {
   static const TemporaryFolder folder;
   RunLayout run{folder / "program.run"};
-  setenv(journal::meeting_place_variable, run.contexts().c_str(), 1);
+  setenv(meeting_place_variable, run.contexts().c_str(), 1);
   setenv("XDG_STATE_HOME", folder.path().c_str(), 1);
   // A worker takes over the standard output for its kernels, so GoogleTest gets another way to it.
   std::fflush(stdout);

@@ -59,6 +59,7 @@ class Redo {
   };
 
   [[noreturn]] void give_up(std::string_view what) const {
+    journal::ResumeTable(meeting_folder()).notes().has_failed_to_redo = 1;
     throw Replay::Obstacle{fmt::format("{}\nStint began to do its commands again on the device, but {}.",
                                        handover_.cause, what)};
   }

@@ -233,8 +233,8 @@ std::string Replay::difference_text(const Mismatch& mismatch, const journal::Com
                                     const Command& command) const {
   const auto& stored = mismatch.row->stored;
   const auto what = stored.devices != devices_
-                        ? "it uses other devices.\nThe likely cause is a device that is missing or new, or a "
-                          "changed choice of device."
+                        ? "it uses other devices.\nThe likely cause is a device that is missing or new, a "
+                          "changed choice of device, or another driver."
                         : wording_.describe(sum, journal::view_bytes(command.body), mismatch.expected);
   return fmt::format("at command {}{}: {}", mismatch.command,
                      table_.rows().size() > 1 ? fmt::format(" of context {}", stored.context) : "", what);

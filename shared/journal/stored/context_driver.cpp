@@ -5,10 +5,7 @@
 
 namespace stint {
 
-void fields(Fields& field, ContextDriver& driver) {
-  field("driver", driver.driver, std::string());
-  field("driver_places", driver.places, std::string());
-}
+void fields(Fields& field, ContextDriver& driver) { field("driver", driver.driver, std::string()); }
 
 STINT_ENCODABLE(ContextDriver)
 

@@ -5,6 +5,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -36,6 +37,22 @@ void on_stop_signal(int number) {
   }
   Clock::time_point none;
   untaken_signals[number].compare_exchange_strong(none, Clock::now());
+}
+
+void catch_signal(int number) {
+  struct sigaction action {};
+  ::sigaction(number, nullptr, &action);
+  if (number == SIGHUP && action.sa_handler == SIG_IGN) return;  // This is nohup.
+  action = {};
+  action.sa_handler = on_stop_signal;
+  action.sa_flags = SA_RESTART;
+  ::sigaction(number, &action, nullptr);
+}
+
+struct stat status_of_stream(int descriptor) {
+  struct stat status {};
+  ::fstat(descriptor, &status);
+  return status;
 }
 
 // Whoever shares a descriptor may have made it non-blocking.
@@ -75,28 +92,22 @@ void prepare_console() {
 
 void restore_console() {}
 
-void catch_stop_signals() {
-  struct sigaction action {};
-  action.sa_handler = on_stop_signal;
-  action.sa_flags = SA_RESTART;
-  for (const int number : stop_signals) {
-    struct sigaction before {};
-    ::sigaction(number, nullptr, &before);
-    const bool under_nohup = number == SIGHUP && before.sa_handler == SIG_IGN;
-    if (!under_nohup) ::sigaction(number, &action, nullptr);
-  }
-}
+void catch_stop_signals() { std::ranges::for_each(stop_signals, catch_signal); }
 
 bool stop_signalled() { return stop_was_signalled; }
 
 bool is_stop_from_system() { return latest_stop_signal == SIGTERM || latest_stop_signal == SIGHUP; }
 
-void leave_signals_to_program() { are_signals_left = true; }
+void leave_signals_to_program() {
+  are_signals_left = true;
+  std::ranges::for_each(program_signals, catch_signal);
+}
 
 std::optional<StopSignal> take_signal() {
-  for (const int number : stop_signals) {
-    if (const auto time = untaken_signals[number].exchange({}); time != Clock::time_point())
-      return StopSignal{number, number == SIGINT, time};
+  for (int number = 1; number < NSIG; ++number) {
+    if (untaken_signals[number].load() == Clock::time_point()) continue;
+    const bool asks_to_end = number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGXCPU;
+    return StopSignal{number, number == SIGINT, untaken_signals[number].exchange({}), asks_to_end};
   }
   return std::nullopt;
 }
@@ -149,6 +160,20 @@ bool console_closes_on_exit() { return false; }
 void wait_for_enter() {
   std::string line;
   std::getline(std::cin, line);
+}
+
+StreamPlaces stream_places() {
+  return {::lseek(STDIN_FILENO, 0, SEEK_CUR), ::lseek(STDOUT_FILENO, 0, SEEK_CUR)};
+}
+
+bool rewind_streams(const StreamPlaces& places) {
+  const auto input = status_of_stream(STDIN_FILENO);
+  const auto output = status_of_stream(STDOUT_FILENO);
+  const auto errors = status_of_stream(STDERR_FILENO);
+  const bool is_log =
+      S_ISCHR(output.st_mode) || (output.st_dev == errors.st_dev && output.st_ino == errors.st_ino);
+  if (!is_log && (places.output < 0 || stream_places().output != places.output)) return false;
+  return S_ISCHR(input.st_mode) || ::lseek(STDIN_FILENO, places.input, SEEK_SET) >= 0;
 }
 
 InputKind standard_input_kind() {

@@ -15,6 +15,16 @@
 namespace stint {
 
 inline constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+// These go to a user's program too, but end any other Stint at once.
+inline constexpr std::array program_signals{SIGQUIT, SIGXCPU, SIGALRM};
+
+inline sigset_t passed_on_signals() {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  for (const int number : stop_signals) ::sigaddset(&signals, number);
+  for (const int number : program_signals) ::sigaddset(&signals, number);
+  return signals;
+}
 
 inline int descriptor_of(const File& file) { return static_cast<int>(file.handle()); }
 [[noreturn]] void fail_on_file(std::string_view action, const Path& path, int cause = errno);

@@ -28,9 +28,7 @@ ParentPipes::ParentPipes(int parent_id)
   if (::getppid() != parent_id) exit_at_once(EXIT_FAILURE);  // it died before that took effect
 
   // The signals are blocked rather than ignored, since a driver's compiler may install handlers of its own.
-  sigset_t blocked;
-  ::sigemptyset(&blocked);
-  for (const int number : stop_signals) ::sigaddset(&blocked, number);
+  sigset_t blocked = passed_on_signals();
   ::sigaddset(&blocked, SIGPIPE);
   ::pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
 

@@ -16,6 +16,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
 #include <set>
 #include <system_error>
 
@@ -117,14 +118,30 @@ void keep_program(int socket, const std::vector<std::string>& command, const Env
   }
 }
 
-bool has_opencl_loaded_below(pid_t process) {
-  return std::ranges::any_of(children_of(process), [](pid_t child) {
-    std::ifstream maps(fmt::format("/proc/{}/maps", child));
-    for (std::string line; std::getline(maps, line);) {
-      if (line.find("libOpenCL") != std::string::npos) return true;
-    }
-    return has_opencl_loaded_below(child);
-  });
+bool has_opencl_in(pid_t process) {
+  std::ifstream maps(fmt::format("/proc/{}/maps", process));
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find("libOpenCL") != std::string::npos) return true;
+  }
+  return false;
+}
+
+std::vector<pid_t> opencl_users_below(pid_t process) {
+  std::vector<pid_t> users;
+  for (const pid_t child : children_of(process)) {
+    if (has_opencl_in(child)) users.push_back(child);
+    std::ranges::copy(opencl_users_below(child), std::back_inserter(users));
+  }
+  return users;
+}
+
+std::uint64_t signals_ignored_by(pid_t process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  for (std::string line; std::getline(status, line);) {
+    constexpr std::string_view key = "SigIgn:";
+    if (line.starts_with(key)) return std::strtoull(line.c_str() + key.size(), nullptr, 16) << 1U;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -181,7 +198,16 @@ bool ProgramProcess::have_all_ended(Seconds timeout) {
   return ending(timeout) && becomes_readable(state_->keeper.socket, timeout);
 }
 
-bool ProgramProcess::has_opencl_loaded() const { return has_opencl_loaded_below(state_->keeper.id); }
+bool ProgramProcess::has_opencl_loaded() const { return !opencl_users_below(state_->keeper.id).empty(); }
+
+std::uint64_t ProgramProcess::ignored_signals() const { return signals_ignored_by(state_->id); }
+
+std::uint64_t ProgramProcess::signals_ignored_around_opencl() const {
+  const auto users = opencl_users_below(state_->keeper.id);
+  std::uint64_t ignored = users.empty() ? 0 : ~std::uint64_t{0};
+  for (const pid_t user : users) ignored &= signals_ignored_by(user);
+  return ignored;
+}
 
 bool ProgramProcess::was_signalled_too(const StopSignal& signal) { return state_->witness.has_had(signal); }
 

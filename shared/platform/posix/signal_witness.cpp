@@ -33,9 +33,7 @@ void name_witness(const std::vector<std::string>& command) {
 
 void witness_signals(int socket) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  for (const int number : stop_signals) ::sigaddset(&signals, number);
+  const sigset_t signals = passed_on_signals();
   std::array<pollfd, 2> news{{{socket, POLLIN, 0}, {::signalfd(-1, &signals, SFD_NONBLOCK), POLLIN, 0}}};
   for (std::map<int, Clock::time_point> had;;) {
     ::poll(news.data(), news.size(), -1);

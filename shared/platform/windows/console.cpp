@@ -181,6 +181,28 @@ void wait_for_enter() {
   ReadConsoleW(input, line.data(), static_cast<DWORD>(line.size()), &length, nullptr);
 }
 
+StreamPlaces stream_places() {
+  const auto place_of = [](DWORD stream) -> std::int64_t {
+    HANDLE handle = GetStdHandle(stream);
+    LARGE_INTEGER place{};
+    const bool has_one =
+        GetFileType(handle) == FILE_TYPE_DISK && SetFilePointerEx(handle, place, &place, FILE_CURRENT) != 0;
+    return has_one ? place.QuadPart : -1;
+  };
+  return {place_of(STD_INPUT_HANDLE), place_of(STD_OUTPUT_HANDLE)};
+}
+
+bool rewind_streams(const StreamPlaces& places) {
+  HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
+  HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+  const bool is_log = GetFileType(output) == FILE_TYPE_CHAR || output == GetStdHandle(STD_ERROR_HANDLE);
+  if (!is_log && (places.output < 0 || stream_places().output != places.output)) return false;
+  if (GetFileType(input) == FILE_TYPE_CHAR) return true;
+  LARGE_INTEGER place{};
+  place.QuadPart = places.input;
+  return places.input >= 0 && SetFilePointerEx(input, place, nullptr, FILE_BEGIN) != 0;
+}
+
 InputKind standard_input_kind() {
   if (console_mode(STD_INPUT_HANDLE)) return InputKind::terminal;
   return GetFileType(GetStdHandle(STD_INPUT_HANDLE)) == FILE_TYPE_PIPE ? InputKind::pipe : InputKind::file;

@@ -192,6 +192,9 @@ bool ProgramProcess::has_opencl_loaded() const {
   return std::ranges::any_of(processes_in(state_->job.get()), has_opencl_module);
 }
 
+std::uint64_t ProgramProcess::ignored_signals() const { return 0; }
+std::uint64_t ProgramProcess::signals_ignored_around_opencl() const { return 0; }
+
 // A console gives Ctrl-C to all of its processes.
 bool ProgramProcess::was_signalled_too(const StopSignal& /*signal*/) { return true; }
 void ProgramProcess::pass_on(const StopSignal& /*signal*/, bool /*was_signalled_too*/) {}

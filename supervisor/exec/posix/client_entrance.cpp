@@ -23,7 +23,7 @@ ProgramSetting client_setting(const Path& meeting_folder, const Path& library) {
   return {{{"OCL_ICD_VENDORS", folder + '/'},
            {"OCL_ICD_FILENAMES", std::nullopt},
            {"OPENCL_LAYERS", to_text(library)},
-           {journal::meeting_place_variable, folder}}};
+           {meeting_place_variable, folder}}};
 }
 
 Environment without_client(Environment program, const Environment& user, const Path& meeting_folder) {
@@ -33,7 +33,7 @@ Environment without_client(Environment program, const Environment& user, const P
   if (!program.contains("OCL_ICD_FILENAMES")) restore_variable(program, user, "OCL_ICD_FILENAMES");
   // Layers that the program has named itself run in the program.
   restore_variable(program, user, "OPENCL_LAYERS");
-  restore_variable(program, user, journal::meeting_place_variable);
+  restore_variable(program, user, meeting_place_variable);
   return program;
 }
 

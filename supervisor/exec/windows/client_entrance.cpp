@@ -25,7 +25,7 @@ Path find_client_library() {
 ProgramSetting client_setting(const Path& meeting_folder, const Path& library) {
   return {{{"OPENCL_LAYERS", to_text(plain_spelling(library))},
            {"PATH", programs_search_path()},
-           {journal::meeting_place_variable, to_text(meeting_folder)}},
+           {meeting_place_variable, to_text(meeting_folder)}},
           folder_above(library)};
 }
 
@@ -35,7 +35,7 @@ Environment without_client(Environment program, const Environment& user, const P
     restore_variable(program, user, "PATH");
   // Layers that the program has named itself run in the program.
   restore_variable(program, user, "OPENCL_LAYERS");
-  restore_variable(program, user, journal::meeting_place_variable);
+  restore_variable(program, user, meeting_place_variable);
   return program;
 }
 

@@ -1,6 +1,7 @@
 """A resumed program gives what it would give without Stint, whatever has changed, and loses no file."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -42,16 +43,78 @@ def test_a_late_difference_repeats_no_line_that_kernels_printed(walk):
     assert "a read, where it had asked for a launch" in ended.err
 
 
-def test_a_program_that_cannot_be_given_the_same_again_is_refused_and_its_run_is_kept(walk, simulate):
+def test_a_program_whose_reads_cannot_be_given_again_starts_anew_unless_its_input_is_a_pipe(walk, simulate):
     run = walk(steps=4, hold=3, read=1024)
     run.stopped()
     run.change(steps=2)
     # The bit must flip in the program's read, and not in a checkpoint's.
-    refused = run.resume(driver=simulate(faults=1, kinds="flip", after_launches=0), checkpoint_every="1h", exits=125)
-    assert refused.out == "" and "kernels race" in refused.err
-    run.change(steps=4)
+    flip = {"faults": 1, "kinds": "flip", "after_launches": 0}
+    refused = run.resume(driver=simulate(**flip), checkpoint_every="1h", stdin=subprocess.PIPE, exits=125)
+    assert refused.out == "" and "kernels race" in refused.err and "input would be missing" in refused.err
+    run.change(steps=5, hold=4)
     driver = simulate(trace=True)
-    assert "gone back" not in run.assert_resumes(driver=driver).err and steps_on(driver, run) == 1
+    assert "gone back" not in run.stopped(environment=driver.environment).err and steps_on(driver, run) == 1
+    run.change(steps=1)
+    ended = run.assert_resumes(driver=simulate(**flip), checkpoint_every="1h")
+    assert "starts once more" in ended.err and run.status()["state"] == "done"
+
+
+@pytest.mark.parametrize("prints", [False, True])
+def test_a_program_that_has_deleted_its_header_starts_anew_unless_that_would_repeat_its_output(small, prints):
+    run, command = small
+    words = command(f"""
+open("v.h", "w").write("#define V 1")
+SOURCE = '#include "v.h"\\nkernel void square(global uint* x) {{ *x = *x * *x + V; }}'
+context = Context(0, options="-I .")
+os.remove("v.h")
+if {prints}:
+    print("begun", flush=True)
+first = context.load(int(input())).square()
+open("log", "w").write(str(first))
+stop_once()
+print(first, context.square())
+""")
+    (given := run.cwd.with_name("input")).write_text("2\n")
+    run.run(*words, stdin=given, exits=75)
+    given.write_text("3\n")
+    ended = run.command("resume", stdin=given, exits=125 if prints else 0)
+    assert ended.out == ("begun\n" if prints else "10 101\n")
+    assert "output repeated" in ended.err if prints else "5" in [log.read_text() for log in run.folder.glob("saved-*/log")]
+
+
+def test_a_pool_of_buffers_may_hand_out_other_ones_than_before(small):
+    """OpenCV's pool reuses a buffer if the callback that returns it has come in time."""
+    run, command = small
+    words = command("""
+context, pool, results = Context(0), [], []
+for item in range(2, 7):
+    if item == 5:
+        stop_once()
+    is_back_in_time = pool and (item % 2 or os.path.exists("stopped"))
+    context.buffer = pool.pop() if is_back_in_time else cl.Buffer(context.queue.context, 0, 4)
+    results.append(context.load(item).square())
+    pool.append(context.buffer)
+print(*results)
+""")
+    run.run(*words, exits=75)
+    ended = run.command("resume")
+    assert ended.out == "4 9 16 25 36\n" and "where it had asked for a buffer" in ended.err
+
+
+def test_the_same_headers_may_lie_in_a_new_temporary_folder(small):
+    run, command = small
+    words = command(r"""
+import tempfile
+SOURCE = '#include "v.h"\nkernel void square(global uint* x) { *x = *x * *x + V; }'
+with tempfile.TemporaryDirectory(dir=".") as folder:
+    open(f"{folder}/v.h", "w").write("#define V 1")
+    context = Context(3, options=f"-I {folder}")
+first = context.square()
+stop_once()
+print(first, context.square())
+""")
+    run.run(*words, exits=75)
+    assert run.command("resume").out == "10 101\n"
 
 
 def test_commands_that_are_too_large_to_keep_are_refused(walk):
@@ -99,6 +162,30 @@ print(context.square())
     run.run(*words, exits=75)
     ended = run.command("resume")
     assert ended.out == "16\n" and "Copied 1 file" in ended.err and not list(run.folder.glob("saved-*"))
+
+
+def test_copies_of_files_stay_where_the_history_is_short(small):
+    run, command = small
+    words = command("""
+context = Context(2)
+context.square()
+if not os.path.exists("stopped"):
+    # The history covers a checkpoint here, and not the large read.
+    time.sleep(0.5)
+    cl.enqueue_copy(context.queue, np.empty(2**18, np.uint32), cl.Buffer(context.queue.context, 0, 2**20))
+    open("out", "w").write("late")
+    open("stopped", "w").close()
+    time.sleep(600)
+context.square()
+time.sleep(0.3)
+open("out", "w").write("early")
+""")
+    supervisor = run.start(*words, flags=["--history", "64KiB"])
+    run.reaches(supervisor, lambda status: status["history_is_short"] and (run.cwd / "stopped").exists(), "the limit")
+    run.command("stop", force=True)
+    supervisor.ends(75)
+    assert run.status()["resumable"] > 0 and "differs" not in run.command("resume").err
+    assert (run.folder / "saved-1/out").read_text() == "late"
 
 
 @pytest.mark.parametrize("each", ["Context(item)", "shared.load(item)"], ids=["loop", "pool"])

@@ -134,3 +134,95 @@ def test_a_resume_gives_shared_memory_what_it_held(run):
     resumed = run.run(*program)
     assert "Resuming" in resumed.err and "differ" not in resumed.err
     assert said(resumed) == said(run.directly(*program))
+
+
+# Each line of output leans on the driver in one way.
+ALIASES = """
+    flags = cl.mem_flags
+    add = build(ADD).add
+    kernels = build('''
+        kernel void both(global uint* a, global uint* b) { a[get_global_id(0)] += 1; b[get_global_id(0)] *= 3; }
+        kernel void echo(global uint* a, global const uint* b, global uint* out) { *a = 77; *out = *b; }
+        kernel void cast(global const uint* a) { ((global uint*)a)[get_global_id(0)] += 9; }''')
+    silent = build('kernel void assign(global const uint* a) { global uint* b = a; b[get_global_id(0)] += 2; }')
+
+    def lend(array, more=0):
+        return cl.Buffer(context, flags.USE_HOST_PTR | more, hostbuf=array)
+
+    def show(array):
+        queue.finish()
+        say([int(each) for pair in zip(*np.unique(array, return_counts=True)) for each in pair])
+
+    # Whole arrays and parts of them take turns, with no wait between. They are large, and used often.
+    array = np.zeros(100_000, np.uint32)
+    whole, again, part = lend(array), lend(array), lend(array[1001:50_000])
+    for _ in range(12):
+        for buffer in [whole, part, again]:
+            add(queue, (buffer.size // 4,), None, buffer, np.uint32(1))
+    show(array)
+    # The array is lent again while a launch is pending, and the first buffer goes.
+    add(queue, array.shape, None, whole, np.uint32(100))
+    late = lend(array)
+    add(queue, array.shape, None, late, np.uint32(1000))
+    whole.release()
+    say(values(again))
+
+    # One launch has two buffers over the same bytes.
+    kernels.both(queue, array.shape, None, again, late)
+    show(array)
+    if 'STINT_EXEC_FOLDER' in os.environ:
+        kill_worker()
+    first, second = lend(array[:2048]), lend(array[1024:3072])
+    kernels.both(queue, (1024,), None, first.get_sub_region(4096, 4096), second)
+    show(array)
+    out = zeros(1)
+    kernels.echo(queue, (1,), None, again, lend(array, flags.READ_ONLY), out)
+    say(values(out))
+
+    # Kernels write through const.
+    array = np.zeros(4096, np.uint32)
+    lent = lend(array)
+    for kernel in [kernels.cast, silent.assign]:
+        kernel(queue, array.shape, None, lent)
+        show(array)
+
+    # The queue is released, and nothing is waited for.
+    other = cl.CommandQueue(context)
+    add(other, array.shape, None, lent, np.uint32(5))
+    del other
+    say(wait_for(lambda: (array == 16).all() and 16, 'the array'))
+"""
+
+
+def test_an_array_shows_writes_through_any_buffer_or_cast_and_after_its_queue_has_gone(run):
+    program = python(ALIASES)
+    assert said(run.run(*program)) == said(run.directly(*program))
+
+
+def test_overlapping_arguments_that_the_driver_cannot_join_stop_the_program(run):
+    program = python("""
+        array = np.zeros(1024, np.uint32)
+        first, second = (cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=part) for part in [array, array[1:]])
+        build('kernel void both(global uint* a, global uint* b) { a[1] += 1; b[0] *= 3; }').both(queue, (1,), None, first, second)
+        queue.finish()
+        say(int(array[1]))
+    """)
+    ended = run.run(*program, exits=125)
+    assert ended.out == "" and "Kernel 'both' gets CL_MEM_USE_HOST_PTR buffers that overlap" in ended.err
+
+
+def test_a_race_without_atomics_and_a_write_through_const_survive_a_killed_worker(run):
+    # A buffer's address stands for the winner of a race: each worker has another one.
+    program = python("""
+        race = build('''kernel void race(global uint* winner, global const uint* sum) {
+            winner[0] = (ulong)winner >> 12 & 0xFFFFFF;
+            *(global uint*)sum += winner[0]; }''').race
+        winner, total, winners = zeros(1), zeros(1), []
+        for step in range(4):
+            race(queue, (1,), None, winner, total)
+            winners += values(winner)
+            if step == 1:
+                kill_worker()
+        say(len(set(winners)), values(total) == [sum(winners)])
+    """)
+    assert said(run.run(*program)) == [[2, True]]

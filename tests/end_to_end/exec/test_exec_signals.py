@@ -149,3 +149,39 @@ def test_the_grace_is_remembered(run):
         run.command("stop")
         assert "within 100 ms" in supervisor.ends(75).err
         (run.cwd / "held").unlink()
+
+
+@pytest.mark.parametrize("number, handler", [(signal.SIGINT, "signal.SIG_IGN"), (signal.SIGUSR1, "lambda *_: None")])
+def test_a_long_call_goes_on_after_a_signal_that_is_ignored_or_asks_for_no_end(run, simulate, number, handler):
+    words = python(f"""
+    signal.signal({int(number)}, {handler})
+    counts = zeros(4500)
+    build(ADD).add(queue, (4500,), (4,), counts, np.uint32(1))
+    say(values(counts))
+    """)
+    supervisor = run.start(*words, driver=simulate(dear_item_ms=1))
+    run.reaches(supervisor, lambda status: status["progress"], "the launch")
+    os.killpg(supervisor.pid, number)
+    assert said(supervisor.ends(0)) == [[1]] and run.status()["restarts"] == 0
+
+
+@pytest.mark.parametrize(
+    "name, code", [("USR1", 0), ("USR2", 0), ("QUIT", 0), ("ALRM", 0), ("XCPU", 75)]
+)
+def test_each_signal_to_stint_reaches_the_program_once_and_only_some_stop_the_run(run, name, code):
+    script = f"trap 'echo got; got=1' {name}; touch held; until [ $got ]; do sleep 0.05; done; sleep 0.2"
+    supervisor = held(run, "sh", "-c", script)
+    supervisor.send_signal(signal.Signals["SIG" + name])
+    assert supervisor.ends(code).out == "got\n" and run.status()["state"] == ("stopped" if code else "done")
+
+
+def test_a_handler_that_ignores_further_signals_while_it_saves_has_stopped_the_run(run):
+    words = python("""
+    signal.signal(signal.SIGTERM, lambda *_: signal.signal(signal.SIGTERM, signal.SIG_IGN))
+    Path("held").touch()
+    wait_for(lambda: signal.getsignal(signal.SIGTERM) == signal.SIG_IGN, "the signal")
+    time.sleep(0.3)
+    """)
+    supervisor = held(run, *words)
+    os.killpg(supervisor.pid, signal.SIGTERM)
+    supervisor.ends(75)

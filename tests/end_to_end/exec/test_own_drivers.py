@@ -19,11 +19,12 @@ __attribute__((constructor)) static void choose(void) { setenv("POCL_DEVICES", "
 # This layer gives the driver another version, and leaves the device its name.
 NEWER = """#define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <stdlib.h>
 #include <string.h>
 static cl_icd_dispatch real, table;
 static cl_int ask(cl_device_id device, cl_device_info query, size_t room, void* to, size_t* size) {
   const cl_int status = real.clGetDeviceInfo(device, query, room, to, size);
-  if (query == CL_DRIVER_VERSION && to && !status) memcpy(to, "9.9", 3);
+  if (query == CL_DRIVER_VERSION && to && !status) memcpy(to, getenv("VERSION"), 3);
   return status;
 }
 cl_int clGetLayerInfo(cl_layer_info query, size_t room, void* to, size_t* size) { *(cl_uint*)to = 100; return 0; }
@@ -114,14 +115,22 @@ def test_a_resume_never_goes_on_with_another_driver_in_silence(run):
     supervisor.reaches(lambda: not (run.folder / "contexts/1/checkpoints").exists(), "the end of a context")
     run.command("stop")
     supervisor.ends(75)
+    updated = {"OPENCL_LAYERS": "./newer.so", "VERSION": "9.9"}
+    # A driver from elsewhere does all of the work again, and its own run can be resumed.
+    for is_first in [True, False]:
+        other = run.start(*program, environment=updated | {"OCL_ICD_VENDORS": "pocl.icd", "VERSION": "8.8"})
+        other.reaches(lambda: other.out, "the first result")  # noqa: B023
+        run.command("stop")
+        assert said(other.ends(75)) == [[3]] and ("in other places" in other.err) == is_first
+        assert (run.folder / "contexts/0/earlier.txt").exists() and "Going on with that one" not in other.err
+    back = run.start(*program)
+    back.reaches(lambda: "gone back" in back.err, "the way back")
+    run.command("stop")
+    back.ends(75)
     (run.cwd / "enough").touch()
-    updated = {"OPENCL_LAYERS": "./newer.so"}
-    refused = run.run(*program, environment=updated | {"OCL_ICD_VENDORS": "pocl.icd"}, exits=125)
-    assert "in other places" in refused.err and [7] not in said(refused)
-    assert "history are the earlier driver's" in refused.err
     resumed = run.run(*program, environment=updated)
     assert said(resumed) == [[3], [7]] and "Resuming" in resumed.err
-    assert 'now finds "Portable Computing Language 9.9' in resumed.err
+    assert 'now finds "Portable Computing Language 9.9' in resumed.err and "history are the earlier driver's" in resumed.err
 
 
 def test_a_program_that_makes_a_context_and_has_exited_when_the_supervisor_looks(run):

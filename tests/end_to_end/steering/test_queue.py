@@ -125,3 +125,12 @@ def test_without_a_state_folder_only_the_queue_fails(run, scratch):
     nowhere = {"XDG_STATE_HOME": str(scratch / "file")}
     assert "--queue needs the folder" in run.run(queue=True, environment=nowhere, exits=5).err
     run.run(set="steps=2", environment=nowhere)
+
+
+def test_a_queued_job_under_exec_runs_through_its_parent(stint, run, new_folder):
+    program = ProgramRun(stint, new_folder("program"))
+    program.run(*stint.command, "run", run.job.folder / "job.toml", "--queue", "--set", "steps=3", "--dir", run.folder)
+    assert program.status()["state"] == "done" and program.status()["slices"] > 0
+    direct = run.beside("direct.run")
+    direct.run(set="steps=3")
+    assert run.digests() == direct.digests()

@@ -1,11 +1,11 @@
-#include "supervisor/exec/program_state.hpp"
+#include "supervisor/exec/watch/program_state.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <vector>
 
-#include "supervisor/exec/signal_times.hpp"
+#include "supervisor/exec/watch/signal_times.hpp"
 
 namespace stint::program_state_test {
 namespace {
@@ -69,7 +69,10 @@ const std::vector<Row> table{
      {release_descendants, stop_workers, go_back, sync, warn_if_unprotected}},
     {{stopped}, nothing, over, {report_stop}},
 
-    {{running, paused, carrying_on}, differed, over,
+    {{running, carrying_on}, differed, obstructed, {note_interruption, kill_program, abandon_workers, sync}},
+    {{obstructed}, may_start_anew, starting, {close_files, start_anew}},
+    {{obstructed}, nothing, over, {report_difference}},
+    {{paused}, differed, over,
      {note_interruption, kill_program, abandon_workers, sync, report_difference}},
     {{running, paused, carrying_on}, fell_short, over,
      {note_interruption, kill_program, abandon_workers, sync, report_shortfall}},
@@ -87,7 +90,7 @@ const std::vector<Row> table{
     {{ended}, program_ended, over, {go_back_if_released, sync, close_files, report_ending}, {killed}},
 
     {{stopped, ended}, context_failed, over, {report_failure}},
-    {{queued, starting, running, paused, interrupted, carrying_on, stopping, stopped, ended}, error, over,
+    {{queued, starting, running, paused, interrupted, carrying_on, stopping, stopped, ended, obstructed}, error, over,
      {kill_program, close_files, report_error, report_failure}},
 };
 // clang-format on

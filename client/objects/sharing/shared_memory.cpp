@@ -1,8 +1,10 @@
-#include "client/objects/shared_memory.hpp"
+#include "client/objects/sharing/shared_memory.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <iterator>
+
+#include "client/objects/sharing/joined_arrays.hpp"
 
 namespace stint::client {
 namespace {
@@ -14,6 +16,8 @@ constexpr std::uint64_t largest_polled_array = 256;
 // at its first use after each wait.
 constexpr std::uint64_t largest_cheap_comparison = 256 * kib;
 constexpr std::uint64_t uses_before_trust = 8;
+// This counts the waits in all contexts, since several may have been lent one array.
+std::atomic<std::uint64_t> program_waits = 1;
 
 std::uint64_t offset_in_root(const Memory& memory) {
   return memory.parent ? memory.offset + offset_in_root(*memory.parent) : 0;
@@ -22,6 +26,21 @@ std::uint64_t offset_in_root(const Memory& memory) {
 SharedMemory::Use use_of_whole(Memory& memory, bool writes) {
   const auto begin = offset_in_root(memory);
   return {memory.root().id, {begin, begin + memory.bytes}, writes};
+}
+
+bool may_write(const journal::Launch& launch, const KernelDescription& kernel, const Memory& memory) {
+  if (memory.kernel_access() == CL_MEM_READ_ONLY) return false;
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    const auto& argument = launch.arguments[i];
+    if (argument.kind != journal::Argument::Kind::memory || argument.number != memory.id) continue;
+    const Parameter& parameter = kernel.parameters.at(i);
+    const bool is_const = parameter.kind == Parameter::Kind::image
+                              ? parameter.access_qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY
+                              : parameter.address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+                                    (parameter.type_qualifier & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    if (!is_const || parameter.may_lose_const) return true;
+  }
+  return false;
 }
 
 Part without_ownership(Part part) {
@@ -72,6 +91,25 @@ bool SharedMemory::is_shared_map(const Memory& memory) {
   return (memory.flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? found.allocated_maps : found.other_maps;
 }
 
+void SharedMemory::add_view(ObjectId root, View view) {
+  for (auto& [other_root, other] : views_) {
+    if (other_root != root && other.host.may_overlap(view.host)) view.is_aliased = other.is_aliased = true;
+  }
+  views_.emplace(root, std::move(view));
+}
+
+// Afterwards the view's bytes in the program's memory hold all that commands have written by other ways.
+void SharedMemory::await_other_writers(const View& view) {
+  context_.connection.wait_for_reads_into(view.host);
+  if (!view.is_aliased) return;
+  const ObjectId own_root = view.part.memory->root().id;
+  for (auto& [root, other] : views_) {
+    if (root == own_root || !other.mirror || !other.host.may_overlap(view.host)) continue;
+    read_changes(untimed(), other);
+    context_.connection.wait_for(other.last_read);
+  }
+}
+
 bool SharedMemory::add_array(const Part& whole, const HostRegion& host) {
   const auto& found = sharing();
   const Memory& memory = *whole.memory;
@@ -80,10 +118,10 @@ bool SharedMemory::add_array(const Part& whole, const HostRegion& host) {
                          memory.bytes % std::max(found.array_size_multiple, 1U) == 0;
   if (memory.image ? !is_shared || !found.images : !is_shared && !found.copies_arrays_at_first_use)
     return false;
-  views_.emplace(memory.id, View{.kind = is_shared ? View::Kind::array : View::Kind::array_until_first_use,
-                                 .part = without_ownership(whole),
-                                 .host = host,
-                                 .range = {0, memory.bytes}});
+  add_view(memory.id, View{.kind = is_shared ? View::Kind::array : View::Kind::array_until_first_use,
+                           .part = without_ownership(whole),
+                           .host = host,
+                           .range = {0, memory.bytes}});
   return true;
 }
 
@@ -124,12 +162,12 @@ bool SharedMemory::map(const Sender& sender, const Part& part, const HostRegion&
   for (auto [next, end] = views_.equal_range(use.root); next != end; ++next) {
     if (next->second.mirror) upload_changes(untimed(), next->second, use.range);
   }
-  views_.emplace(use.root, View{.part = without_ownership(part),
-                                .host = host,
-                                .host_owner = part.memory->host_copy(),
-                                .range = use.range,
-                                .is_written = is_written,
-                                .maps = 1});
+  add_view(use.root, View{.part = without_ownership(part),
+                          .host = host,
+                          .host_owner = part.memory->host_copy(),
+                          .range = use.range,
+                          .is_written = is_written,
+                          .maps = 1});
   return false;
 }
 
@@ -169,38 +207,36 @@ bool SharedMemory::transfer(const Sender& sender, const Part& part, const HostRe
     if (!view.mirror || !view.host.may_overlap(host)) continue;
     read_changes(untimed(), view);
     context_.connection.wait_for(view.last_read);
+    view.has_had_changes = view.has_had_changes || !is_upload;
   }
   return false;
 }
 
-std::vector<SharedMemory::Use> SharedMemory::uses_of(const journal::Launch& launch,
-                                                     const KernelDescription& kernel,
-                                                     std::span<const std::shared_ptr<Object>> objects) const {
+void SharedMemory::launch(const Sender& sender, const journal::Launch& launch, bool judged,
+                          const KernelDescription& kernel, std::span<const std::shared_ptr<Object>> objects) {
+  if (views_.empty()) return sender.send(launch, {}, judged);
   std::vector<Use> uses;
-  if (views_.empty()) return uses;
+  std::vector<ArrayArgument> aliased;
   for (const auto& object : objects) {
     auto* memory = dynamic_cast<Memory*>(object.get());
-    if (memory == nullptr || !views_.contains(memory->root().id)) continue;
-    bool writes = false;
-    for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
-      const auto& argument = launch.arguments[i];
-      if (argument.kind != journal::Argument::Kind::memory || argument.number != memory->id) continue;
-      const Parameter& parameter = kernel.parameters.at(i);
-      const bool is_const = parameter.kind == Parameter::Kind::image
-                                ? parameter.access_qualifier == CL_KERNEL_ARG_ACCESS_READ_ONLY
-                                : parameter.address_qualifier == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-                                      (parameter.type_qualifier & CL_KERNEL_ARG_TYPE_CONST) != 0;
-      writes = writes || !is_const;
-    }
-    uses.push_back(use_of_whole(*memory, writes && memory->kernel_access() != CL_MEM_READ_ONLY));
+    const auto found = memory != nullptr ? views_.find(memory->root().id) : views_.end();
+    if (found == views_.end()) continue;
+    uses.push_back(use_of_whole(*memory, may_write(launch, kernel, *memory)));
+    // No driver promises that a kernel sees its own writes in an image.
+    const View& view = found->second;
+    if (!view.is_aliased || memory->image || view.kind == View::Kind::array_until_first_use) continue;
+    if (view.kind == View::Kind::array || is_shared_map(*memory))
+      aliased.push_back({memory, memory->host_copy().get(), uses.back().writes});
   }
-  return uses;
+  before(uses);
+  send_with_joined_arrays(sender, launch, judged, kernel.name, std::move(aliased));
+  after(uses);
 }
 
 void SharedMemory::start_mirror(View& view) {
-  context_.connection.wait_for_reads_into(view.host);
+  await_other_writers(view);
   view.mirror = std::make_shared<Mirror>(view.host.start, view.host.extent());
-  view.compared_after = waits_;
+  view.compared_after = program_waits;
   is_in_use_ = true;
   if (!view.is_written) return;
   const auto [part, agreed] = view.piece({0, view.host.extent()}, view.mirror->agreed());
@@ -208,7 +244,7 @@ void SharedMemory::start_mirror(View& view) {
 }
 
 bool SharedMemory::must_compare(const View& view) const {
-  return view.compared_after != waits_ || view.maps > 0 || view.has_had_changes ||
+  return view.compared_after != program_waits || view.maps > 0 || view.has_had_changes || view.is_aliased ||
          view.uses < uses_before_trust || view.range.bytes() <= largest_cheap_comparison;
 }
 
@@ -220,6 +256,7 @@ void SharedMemory::before(std::span<const Use> uses) {
       const ByteRange used = use.range.within(view.range);
       if (used.is_empty()) continue;
       if (view.kind == View::Kind::array_until_first_use) {
+        await_other_writers(view);
         send_write(untimed(), view.part, view.host);
         views_.erase(place);
       } else if (!view.mirror) {
@@ -230,7 +267,7 @@ void SharedMemory::before(std::span<const Use> uses) {
         const bool has_changes = upload_changes(untimed(), view, used);
         view.has_had_changes = view.has_had_changes || has_changes;
         ++view.uses;
-        if (used.bytes() == view.range.bytes()) view.compared_after = waits_;
+        if (used.bytes() == view.range.bytes()) view.compared_after = program_waits;
       }
     }
   }
@@ -260,7 +297,7 @@ void SharedMemory::after(std::span<const Use> uses) {
 bool SharedMemory::upload_changes(const Sender& sender, View& view, const ByteRange& range) {
   if (range.within(view.range).is_empty()) return false;
   const ByteRange compared = view.in_mirror(range);
-  context_.connection.wait_for_reads_into(view.host);
+  await_other_writers(view);
   if (!view.mirror->has_host_changes(compared)) return false;
   // Whole pages are sent, so they must first hold all that the device has written.
   read_changes(untimed(), view);
@@ -304,7 +341,7 @@ void SharedMemory::read_for_polling() {
 CommandNumber SharedMemory::before_waiting_for(CommandNumber last) {
   if (!is_in_use_) return last;
   const Lock turn(context_.connection.turn);
-  ++waits_;
+  ++program_waits;
   for (auto& [root, view] : views_) {
     if (view.stale_since <= last) read_changes(untimed(), view);
   }

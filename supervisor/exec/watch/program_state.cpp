@@ -1,4 +1,4 @@
-#include "supervisor/exec/program_state.hpp"
+#include "supervisor/exec/watch/program_state.hpp"
 
 namespace stint {
 
@@ -60,6 +60,10 @@ ProgramStep next_step(ProgramState state, ProgramEvent event, const ProgramEndin
   if (state == stopped && event == nothing) return {over, {report_stop}};
 
   // The contexts that have gone on may have been given changed input too, so they get no last checkpoint.
+  if (is_live && state != paused && event == differed)
+    return {obstructed, {note_interruption, kill_program, abandon_workers, sync}};
+  if (state == obstructed && event == may_start_anew) return {starting, {close_files, start_anew}};
+  if (state == obstructed && event == nothing) return {over, {report_difference}};
   if (is_live && (event == differed || event == fell_short)) {
     return {over,
             {note_interruption, kill_program, abandon_workers, sync,

@@ -4,7 +4,8 @@
 
 #include "shared/platform/program_process.hpp"
 
-// A program's run as a state machine. run_program.cpp finds the events, and performs the actions.
+// A program's run as a state machine. ProgramWatch finds most events, and run_program.cpp performs the
+// actions.
 namespace stint {
 
 enum class ProgramState {
@@ -17,6 +18,7 @@ enum class ProgramState {
   stopping,     // Stint has asked it to end, and its grace is running.
   stopped,      // It has ended after a signal, and its workers are gone.
   ended,        // It has ended without being stopped, and its workers are gone.
+  obstructed,   // It was resumed and could not go on, so it has been ended, and its workers are gone.
   over,
 };
 
@@ -41,6 +43,7 @@ enum class ProgramEvent {
   carried_on,
   outlived_signal,
   differed,        // A resumed program does not do what its history holds.
+  may_start_anew,  // The obstructed program can start again without any history.
   fell_short,      // A resumed program has ended before it has caught up.
   program_killed,  // Some of its processes may live.
   program_ended,   // No process is left that Stint waits for.
@@ -57,7 +60,7 @@ enum class ProgramAction {
   note_signal, take_checkpoints, note_coming_signal, forget_signal, note_interruption,
   stop_workers, abandon_workers, retire_finished, go_back, go_back_if_released, sync,
   // The rest concern the folder and the user.
-  close_files, remove_contexts, keep_contexts, warn_if_unprotected, say_why_killed,
+  close_files, start_anew, remove_contexts, keep_contexts, warn_if_unprotected, say_why_killed,
   report_stop_in_queue, report_no_start, report_stop, report_difference, report_shortfall, report_ending,
   report_left_work,
   report_error, report_failure,

@@ -22,6 +22,7 @@ namespace stint::client {
 // - What the program has changed is uploaded before a command uses it.
 // - What commands may have changed is read wherever the program waits.
 // - Memory that the program may be polling is read after each such command, with previews during a launch.
+// - Where two objects lie over the same bytes, what commands wrote to one is read before the other is used.
 //
 // All of that is done with ordinary commands, at places that follow from the program's calls alone. So a new
 // worker and a resume repeat it like any other. The last three methods take the connection's turn, and the
@@ -48,9 +49,10 @@ class SharedMemory {
   // The same, for a read or a write of `part` to or from `host`. If it returns false, before() is still due.
   bool transfer(const Sender& sender, const Part& part, const HostRegion& host, bool is_upload);
 
-  // Call these two around each command that uses memory. `objects` are those that the arguments name.
-  [[nodiscard]] std::vector<Use> uses_of(const journal::Launch& launch, const KernelDescription& kernel,
-                                         std::span<const std::shared_ptr<Object>> objects) const;
+  // Sends a launch, with all that it needs. `objects` are those that the arguments name.
+  void launch(const Sender& sender, const journal::Launch& launch, bool judged,
+              const KernelDescription& kernel, std::span<const std::shared_ptr<Object>> objects);
+  // Call these two around any other command that uses memory.
   void before(std::span<const Use> uses);
   void after(std::span<const Use> uses);
 
@@ -80,6 +82,7 @@ class SharedMemory {
     CommandNumber last_read = 0;
     std::uint64_t uses = 0;
     bool has_had_changes = false;      // A use has found some that no unmap had sent.
+    bool is_aliased = false;           // A view of another root has lain over some of its bytes.
     std::uint64_t compared_after = 0;  // The whole of it was last compared after this many waits.
 
     [[nodiscard]] ByteRange in_mirror(const ByteRange& in_root) const;
@@ -95,6 +98,8 @@ class SharedMemory {
   const journal::Sharing& sharing();
   [[nodiscard]] bool is_shared_map(const Memory& memory);
   View* array_of(const Part& part);
+  void add_view(ObjectId root, View view);
+  void await_other_writers(const View& view);
   void start_mirror(View& view);
   [[nodiscard]] bool must_compare(const View& view) const;
   bool upload_changes(const Sender& sender, View& view, const ByteRange& range);
@@ -108,7 +113,6 @@ class SharedMemory {
   std::optional<journal::Sharing> sharing_;
   Views views_;
   std::deque<PendingRead> pending_;
-  std::uint64_t waits_ = 1;
 };
 
 }  // namespace stint::client

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "shared/base/units.hpp"
-#include "supervisor/exec/program_state.hpp"
+#include "supervisor/exec/watch/program_state.hpp"
 
 // Stint cannot see a signal reach the program, or why the program then does what it does. These are its
 // guesses.
@@ -43,7 +43,8 @@ class SignalClock {
     bool is_within_launch = false;
     bool is_at_prompt = false;
     bool has_overdue_call = false;
-    bool has_died = false;  // The program has ended since the signal, but some of its processes live.
+    bool has_died = false;      // The program has ended since the signal, but some of its processes live.
+    bool was_ignoring = false;  // It had set the signal to be ignored before that came.
   };
 
   explicit SignalClock(Seconds grace) : grace_(grace) {}
@@ -82,7 +83,9 @@ class SignalClock {
     if (state == ProgramState::carrying_on)
       return is_long_ago && (has_launched || sight.is_within_launch) ? outlived_signal : nothing;
     const bool works_on = has_launched && sight.now - first_launch_.value_or(sight.now) > longest_last_step;
-    return !sight.has_died && (works_on || sight.is_at_prompt || is_long_ago) ? carried_on : nothing;
+    return !sight.has_died && (works_on || sight.is_at_prompt || sight.was_ignoring || is_long_ago)
+               ? carried_on
+               : nothing;
   }
 
  private:
