@@ -47,7 +47,7 @@ int main(int, char** words) {
   cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
   cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
-  check(clBuildProgram(program, 1, &device, "-I .", nullptr, nullptr));
+  check(clBuildProgram(program, 1, &device, getenv("BUILD_OPTIONS"), nullptr, nullptr));
   cl_kernel kernel = clCreateKernel(program, "next", nullptr);
   cl_uint x = number_in("restart", number_in("seed", 0));
   cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof x, &x, nullptr);

@@ -30,6 +30,8 @@ def run(stint, system, new_folder, tmp_path_factory):
         # Wine hands no DLL folder down, and prefers its own OpenCL.dll to one beside the program.
         shutil.copy(BUILD / "windows/bin/client/OpenCL.dll", run.cwd)
         stint.environment["WINEDLLOVERRIDES"] += ";opencl=n,b"
+    # Under Wine, the host's driver does not follow the worker into another folder.
+    stint.environment["BUILD_OPTIONS"] = f"-I {run.cwd}"
     write(run, {"v.h": "#define V 1\n", "seed": "2", "markers": "1"})
     return run
 
