@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <stdexcept>
 #include <utility>
 
 #include "shared/base/checksum.hpp"
@@ -64,6 +65,31 @@ std::string plainly_spelled(std::string text) {
     for (std::size_t at = 0; (at = text.find(other, from)) != std::string::npos; from = at + other.size())
       replaced.append(text, from, at - from).append(plain);
     if (from > 0) text = std::move(replaced.append(text, from));
+  }
+  return text;
+}
+
+// Returns how long the string or character is that begins the text. None outlasts its line.
+std::size_t quoted_length(std::string_view text) {
+  std::size_t at = 1;
+  while (at < text.size() && text[at] != text.front() && text[at] != '\n') at += text[at] == '\\' ? 2 : 1;
+  return at + 1;
+}
+
+// Puts blanks in place of comments, so that all else stays where it is.
+std::string without_comments(std::string text) {
+  for (std::size_t at = 0; at < text.size();) {
+    const auto rest = std::string_view(text).substr(at);
+    // A raw string of C++ may hold anything, so all from there on counts as code.
+    if (rest.starts_with("R\"") && rest.find('(') < rest.find_first_of("\" \n", 2)) break;
+    if (rest.starts_with("//") || rest.starts_with("/*")) {
+      const auto end = rest[1] == '/' ? std::min(rest.find_first_of("\r\n"), rest.size())
+                                      : std::min(rest.find("*/", 2), rest.size() - 2) + 2;
+      std::fill_n(&text[at], end, ' ');
+      at += end;
+    } else {
+      at += rest[0] == '"' || rest[0] == '\'' ? quoted_length(rest) : 1;
+    }
   }
   return text;
 }
@@ -141,21 +167,24 @@ class IncludeSearch {
 
  private:
   void scan(const std::string& source, const Path& beside) {
-    std::string text = plainly_spelled(source);
+    const std::string text = plainly_spelled(source);
+    std::string code = without_comments(text);
     for (const std::string_view mark : {"#", "__has_"}) {
       for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + 1))
-        scan_directive(after_blanks(std::string_view(text).substr(at + mark.size())), beside);
+        scan_directive(after_blanks(std::string_view(text).substr(at + mark.size())), beside,
+                       code[at] == ' ');
     }
-    unread_.push_back(std::move(text));
+    unread_.push_back(std::move(code));
   }
 
-  void scan_directive(std::string_view rest, const Path& beside) {
+  // A file that a comment names in full costs little, and the sums in stored runs include it.
+  void scan_directive(std::string_view rest, const Path& beside, bool is_in_comment) {
     const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_in_word));
     if (name != "include" && name != "include_next" && name != "import" && name != "embed") return;
     rest = after_blanks(rest.substr(name.size()));
     if (rest.starts_with('"') || rest.starts_with('<')) {
       follow(rest.substr(1, rest.find_first_of("\">\n", 1) - 1), beside);
-    } else {
+    } else if (!is_in_comment && !rest.empty() && (is_in_word(rest.front()) || rest.front() == '$')) {
       macro_folders_.insert(beside);
     }
   }
@@ -170,7 +199,6 @@ class IncludeSearch {
     for (const auto& text : std::exchange(unread_, {})) {
       vocabulary_.add(text);
       for (const auto run : runs_in(text, is_in_path)) {
-        // Two slashes begin a comment.
         const bool is_absolute = run.size() > 1 && (run[0] == '/' ? is_in_word(run[1]) : run[1] == ':');
         if (is_absolute || run.starts_with("../") || run.starts_with("..\\") || run == "..")
           outer_paths_.emplace(run);
@@ -194,8 +222,12 @@ class IncludeSearch {
   void search(const Path& path, bool may_paste) {
     if (!is_folder(path)) return add(path, true);
     is_cut_short_ = is_cut_short_ || searched_.size() >= most_searched_folders;
-    if (is_cut_short_ || !searched_.insert(real_path(path)).second) return;
-    auto names = list_folder(path);
+    std::vector<Path> names;
+    try {
+      if (!is_cut_short_ && searched_.insert(real_path(path)).second) names = list_folder(path);
+    } catch (const std::runtime_error&) {
+      return;  // The compiler cannot look there either.
+    }
     std::ranges::sort(names);
     for (const auto& name : names) {
       if (vocabulary_.can_spell(name, may_paste)) search(path / name, may_paste);
@@ -203,9 +235,9 @@ class IncludeSearch {
   }
 
   void add(const Path& path, bool is_guess = false) {
-    if (!is_file(path) || !seen_.insert(real_path(path)).second) return;
     std::string text;
     try {
+      if (!is_file(path) || !seen_.insert(real_path(path)).second) return;
       const File file(path, File::Mode::read);
       const auto read_first = [&](std::uint64_t most) {
         text.resize(std::min(file.size(), most));
@@ -215,7 +247,7 @@ class IncludeSearch {
       if (is_guess && (!read_first(page_bytes) || text.empty() || text.find('\0') != std::string::npos))
         return;
       if (!read_first(most_included_bytes)) return;
-    } catch (const Error&) {
+    } catch (const std::runtime_error&) {
       return;  // The compiler cannot read it either, and will say so if it needs it.
     }
     sum_.add(text);

@@ -49,5 +49,29 @@ TEST(IncludedFiles, LeaveOutWhatNoMacroCanName) {
   EXPECT_FALSE(notices_edit("#define J(a, b) a##b\nint chain, t, x;\n#include NAME", "-I .", "chain.txt"));
 }
 
+TEST(IncludedFiles, AreNotSearchedForBecauseOfAComment) {
+  for (const char* comment : {"// Define it before #include-ing this.", "/* Do not\n#include it twice. */",
+                              "char c = '\"'; // #include NAME", "#if defined(__has_include)\n#endif"})
+    EXPECT_FALSE(notices_edit(std::string("int a, h;\n") + comment, "", "a.h")) << comment;
+  EXPECT_FALSE(notices_edit("#include NAME // It ends up in out.txt.", "", "out.txt"));
+  EXPECT_FALSE(notices_edit("int a, h;\n#include NAME /* See TOP/far/a.h */", "", "../far/a.h"));
+  // Stored runs have such a file in their sums.
+  EXPECT_TRUE(notices_edit("// #include \"a.h\"", "", "a.h"));
+}
+
+TEST(IncludedFiles, AreFoundAfterWhatOnlyLooksLikeAComment) {
+  for (const char* line :
+       {"char* s = \"\\\"/*\";", "// /*", "#if 0\nit's /*\n#endif", "auto s = R\"(\n/*)\";"})
+    EXPECT_TRUE(notices_edit(std::string(line) + "\n#include NAME\n", "-DNAME=<a.h>", "a.h")) << line;
+}
+
+#ifdef __linux__
+// These links lead to no path.
+TEST(IncludedFiles, LeaveOutWhatHasNoRealPath) {
+  for (const char* source : {"#include \"/proc/self/ns/ipc\"", "#include NAME(/proc/self/ns/ipc)"})
+    EXPECT_FALSE(notices_edit(source, "", "a.h")) << source;
+}
+#endif
+
 }  // namespace
 }  // namespace stint::journal
