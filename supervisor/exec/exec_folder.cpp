@@ -1,6 +1,7 @@
 #include "supervisor/exec/exec_folder.hpp"
 
 #include "shared/journal/meeting_place.hpp"
+#include "shared/journal/stored/array_mark.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/earlier_run.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
@@ -101,6 +102,7 @@ void remove_context(const Path& folder, Keep keep) {
 void remove_contexts(const RunLayout& run) {
   for (const auto& context : context_folders(run)) remove_context(context.second);
   remove_file(journal::client_registration(run.contexts()));
+  remove_file(journal::changing_arrays_mark(run.contexts()));
   remove_file(short_history_mark(run));
   remove_file(shown_drivers_file(run));
   remove_files_without_extension(run.contexts());

@@ -256,7 +256,7 @@ class ExecSession : Session {
     if (rewind_streams(streams_)) return true;
     *obstacle_ +=
         "\nStint cannot start it once more without its history, because its input would be missing or its "
-        "output repeated.";
+        "output repeated. That is not so in a terminal, with no pipe or redirection.";
     return false;
   }
 

@@ -5,6 +5,9 @@
 #include <iterator>
 
 #include "client/objects/sharing/joined_arrays.hpp"
+#include "shared/base/error.hpp"
+#include "shared/journal/stored/array_mark.hpp"
+#include "shared/platform/files.hpp"
 
 namespace stint::client {
 namespace {
@@ -13,7 +16,7 @@ namespace {
 constexpr std::uint64_t largest_polled_map = mib;
 constexpr std::uint64_t largest_polled_array = 256;
 // An array of more than this size, which the program has not touched before this many uses, is compared only
-// at its first use after each wait.
+// at its first use after each wait. The next wait checks that this has missed nothing.
 constexpr std::uint64_t largest_cheap_comparison = 256 * kib;
 constexpr std::uint64_t uses_before_trust = 8;
 // This counts the waits in all contexts, since several may have been lent one array.
@@ -49,6 +52,9 @@ Part without_ownership(Part part) {
 }
 
 }  // namespace
+
+SharedMemory::SharedMemory(Context& context)
+    : context_(context), may_trust_(!path_exists(journal::changing_arrays_mark(meeting_folder()))) {}
 
 SharedMemory::Use SharedMemory::use_of(const Part& part, bool writes) {
   Use use = use_of_whole(*part.memory, writes);
@@ -93,7 +99,9 @@ bool SharedMemory::is_shared_map(const Memory& memory) {
 
 void SharedMemory::add_view(ObjectId root, View view) {
   for (auto& [other_root, other] : views_) {
-    if (other_root != root && other.host.may_overlap(view.host)) view.is_aliased = other.is_aliased = true;
+    if (other_root == root || !other.host.may_overlap(view.host)) continue;
+    check_trust(other);
+    view.is_aliased = other.is_aliased = true;
   }
   views_.emplace(root, std::move(view));
 }
@@ -137,6 +145,7 @@ void SharedMemory::remove(const Memory& memory) noexcept {
       auto node = views_.extract(place);
       View& view = node.mapped();
       if (view.kind != View::Kind::array) continue;
+      check_trust(view);
       // A program may release a buffer before it waits for the kernel that fills its array.
       read_changes(untimed(), view);
       last_read = view.last_read;
@@ -205,6 +214,7 @@ bool SharedMemory::transfer(const Sender& sender, const Part& part, const HostRe
   if (!is_in_use_) return false;
   for (auto& [root, view] : views_) {
     if (!view.mirror || !view.host.may_overlap(host)) continue;
+    if (!is_upload) check_trust(view);
     read_changes(untimed(), view);
     context_.connection.wait_for(view.last_read);
     view.has_had_changes = view.has_had_changes || !is_upload;
@@ -229,8 +239,32 @@ void SharedMemory::launch(const Sender& sender, const journal::Launch& launch, b
       aliased.push_back({memory, memory->host_copy().get(), uses.back().writes});
   }
   before(uses);
-  send_with_joined_arrays(sender, launch, judged, kernel.name, std::move(aliased));
+  if (aliased.size() < 2) {
+    sender.send(launch, {}, judged);
+    return after(uses);
+  }
+  JoinedArrays arrays(context_.connection, launch, std::move(aliased));
+  if (arrays.has_any_apart()) bring_up_to_date(uses);
+  const auto sum = arrays.sum_of_overlaps_apart();
+  arrays.send(sender, judged);
   after(uses);
+  if (arrays.has_any_apart()) bring_up_to_date(uses);
+  if (arrays.sum_of_overlaps_apart() == sum) return;
+  refuse(
+      "Kernel '{}' gets CL_MEM_USE_HOST_PTR buffers that overlap, and writes where they do. Stint must give "
+      "it "
+      "parts of one buffer for that, which the driver refuses.\nPass one buffer and an offset, or let the "
+      "arrays start a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN bits apart.",
+      kernel.name);
+}
+
+void SharedMemory::bring_up_to_date(std::span<const Use> uses) {
+  for (const Use& use : uses) {
+    for (auto [next, end] = views_.equal_range(use.root); next != end; ++next) {
+      read_changes(untimed(), next->second);
+      context_.connection.wait_for(next->second.last_read);
+    }
+  }
 }
 
 void SharedMemory::start_mirror(View& view) {
@@ -244,8 +278,20 @@ void SharedMemory::start_mirror(View& view) {
 }
 
 bool SharedMemory::must_compare(const View& view) const {
-  return view.compared_after != program_waits || view.maps > 0 || view.has_had_changes || view.is_aliased ||
-         view.uses < uses_before_trust || view.range.bytes() <= largest_cheap_comparison;
+  return !may_trust_ || view.compared_after != program_waits || view.maps > 0 || view.has_had_changes ||
+         view.is_aliased || view.uses < uses_before_trust || view.range.bytes() <= largest_cheap_comparison;
+}
+
+// Nothing tells whether a change came before the commands that were sent on trust, or after them.
+void SharedMemory::check_trust(View& view) {
+  const ByteRange trusted = std::exchange(view.trusted, {});
+  if (trusted.is_empty() || !view.mirror->has_host_changes(view.in_mirror(trusted))) return;
+  const File made(journal::changing_arrays_mark(meeting_folder()), File::Mode::update);
+  refuse(
+      "It has changed a large CL_MEM_USE_HOST_PTR array without waiting for the commands that use it, and "
+      "they may have missed the change.\nResume the run. Stint then compares such arrays before each "
+      "command, "
+      "which is slower.");
 }
 
 void SharedMemory::before(std::span<const Use> uses) {
@@ -268,6 +314,8 @@ void SharedMemory::before(std::span<const Use> uses) {
         view.has_had_changes = view.has_had_changes || has_changes;
         ++view.uses;
         if (used.bytes() == view.range.bytes()) view.compared_after = program_waits;
+      } else {
+        view.trusted = view.trusted.joined(used);
       }
     }
   }
@@ -296,6 +344,7 @@ void SharedMemory::after(std::span<const Use> uses) {
 // Returns whether there were any.
 bool SharedMemory::upload_changes(const Sender& sender, View& view, const ByteRange& range) {
   if (range.within(view.range).is_empty()) return false;
+  check_trust(view);
   const ByteRange compared = view.in_mirror(range);
   await_other_writers(view);
   if (!view.mirror->has_host_changes(compared)) return false;
@@ -343,6 +392,7 @@ CommandNumber SharedMemory::before_waiting_for(CommandNumber last) {
   const Lock turn(context_.connection.turn);
   ++program_waits;
   for (auto& [root, view] : views_) {
+    check_trust(view);
     if (view.stale_since <= last) read_changes(untimed(), view);
   }
   CommandNumber awaited = last;

@@ -37,7 +37,7 @@ class SharedMemory {
   };
   static Use use_of(const Part& part, bool writes);
 
-  explicit SharedMemory(Context& context) : context_(context) {}
+  explicit SharedMemory(Context& context);
 
   // For a new object with a host pointer. Returns false if the driver copies the array at once, which the
   // caller must then do.
@@ -84,6 +84,7 @@ class SharedMemory {
     bool has_had_changes = false;      // A use has found some that no unmap had sent.
     bool is_aliased = false;           // A view of another root has lain over some of its bytes.
     std::uint64_t compared_after = 0;  // The whole of it was last compared after this many waits.
+    ByteRange trusted;                 // Commands have used this part of the root with no comparison.
 
     [[nodiscard]] ByteRange in_mirror(const ByteRange& in_root) const;
     // Returns the part that covers these bytes of the mirror, and where it lies if the mirror starts there.
@@ -100,14 +101,17 @@ class SharedMemory {
   View* array_of(const Part& part);
   void add_view(ObjectId root, View view);
   void await_other_writers(const View& view);
+  void bring_up_to_date(std::span<const Use> uses);
   void start_mirror(View& view);
   [[nodiscard]] bool must_compare(const View& view) const;
+  static void check_trust(View& view);
   bool upload_changes(const Sender& sender, View& view, const ByteRange& range);
   void read_changes(const Sender& sender, View& view, bool wants_previews = false);
   void read_for_polling();
   [[nodiscard]] Sender untimed() const;
 
   Context& context_;
+  const bool may_trust_;
   std::atomic<bool> is_in_use_ = false;  // Some view has had a mirror.
   // The connection's turn guards the rest.
   std::optional<journal::Sharing> sharing_;

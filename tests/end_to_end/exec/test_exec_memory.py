@@ -211,6 +211,39 @@ def test_overlapping_arguments_that_the_driver_cannot_join_stop_the_program(run)
     assert ended.out == "" and "Kernel 'both' gets CL_MEM_USE_HOST_PTR buffers that overlap" in ended.err
 
 
+def test_overlapping_arguments_that_the_driver_cannot_join_may_be_read(run):
+    # Nothing is declared const, and the last kernel writes to one of them, but beside the overlap.
+    program = python("""
+        kernel = build('''kernel void subtract(global uint* a, global uint* b, global uint* out) {
+            int i = get_global_id(0); out[i] = a[i] - b[i]; if (get_global_size(0) == 1) b[0] = 77; }''').subtract
+        squares, out = np.arange(1000, dtype=np.uint32) ** 2, np.zeros(999, np.uint32)
+        lent = [cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=part) for part in [squares[1:], squares[:-1], out]]
+        for items in [999, 999, 1]:
+            build(ADD).add(queue, (500,), None, lent[0], np.uint32(1))
+            kernel(queue, (items,), None, *lent)
+            queue.finish()
+            say(out.tolist(), squares.tolist())
+    """)
+    assert said(run.run(*program)) == said(run.directly(*program))
+
+
+def test_a_change_to_a_large_array_with_no_wait_is_never_missed_in_silence(run):
+    program = python("""
+        take = build('kernel void take(global const uint* a, uint at, global uint* out) { out[at] = a[at]; }').take
+        array, out = np.ones(2**18, np.uint32), zeros(24)
+        lent = cl.Buffer(context, cl.mem_flags.USE_HOST_PTR, hostbuf=array)
+        for at in range(24):
+            if at >= 12:
+                array[at] = at
+            take(queue, (1,), None, lent, np.uint32(at), out)
+        say(read(out).tolist())
+    """)
+    ended = run.run(*program, exits=125)
+    assert ended.out == "" and "may have missed the change" in ended.err
+    assert said(run.run(*program)) == [[1] * 12 + list(range(12, 24))]
+    assert not list(run.cwd.rglob("changing-arrays.txt"))
+
+
 def test_a_race_without_atomics_and_a_write_through_const_survive_a_killed_worker(run):
     # A buffer's address stands for the winner of a race: each worker has another one.
     program = python("""
