@@ -48,6 +48,38 @@ TEST(LostConst, IsNotImaginedForPlainReads) {
     EXPECT_FALSE(loses_const(body)) << body;
 }
 
+bool loses_const_with(const std::string& functions, const std::string& body, std::string_view options = "") {
+  auto kernels = one_kernel();
+  exec::mark_lost_const(kernels, std::vector{functions, source_with(body)}, options, "");
+  return kernels.front().parameters.front().may_lose_const;
+}
+
+TEST(LostConst, IsFollowedThroughConstPointers) {
+  const char* call = "out[i] = at(min(i, 3), &in[1], 2);";
+  const std::string head = "int at(int i, global const int* t, int j) ";
+  EXPECT_FALSE(loses_const_with(head + "{ global const int* row = t + i; return row[j]; }", call, "-w"));
+  EXPECT_FALSE(
+      loses_const_with("int at(global const int* t) { return t[0]; }", "out[i] = at(in + i);", "-w"));
+  for (const auto& function :
+       {head + "{ global const int* row = t + i; *(global int*)row = 1; }", head + "{ other(t); }",
+        head + "{ return 0; }\n#define at(a, b, c) *b = 1",
+        std::string("int at(int i, global int* t, int j) {}"),
+        std::string("int at(global const int* a, P t, global const int* b) {}"), std::string()})
+    EXPECT_TRUE(loses_const_with(function, call, "-w")) << function;
+}
+
+TEST(LostConst, IsNotImaginedForCastsOfOtherThings) {
+  for (const std::string body :
+       {"((global int4*)out)[i] = 0;", "atomic_inc((volatile global uint*)&out[i]);",
+        "float4 v; ((float*)&v)[1] = 0;", "union U { int a; float b[2]; }; union U u;"})
+    EXPECT_FALSE(loses_const("helper(in); " + body)) << body;
+  for (const char* body :
+       {"ulong p = (ulong)in; *(global int*)p = 1;", "*(global int*)(i + in) = 1;",
+        "*(ulong*)&out = (ulong)in;", "{ global const int* out = in; *(global int*)out = 1; }",
+        "union { ulong a; P b; } u = {(ulong)in};"})
+    EXPECT_TRUE(loses_const(body)) << body;
+}
+
 TEST(PlainRaces, AreStoresToAFixedPlaceOrALoadedOne) {
   for (const char* body :
        {"if (in[i]) out[0] = i;", "*out += i;", "out[in[i]]++;", "int j = in[i] % 8; out[j] = i;"})
