@@ -1,12 +1,14 @@
 # The library that a program loads as its OpenCL driver. It compiles its few shared files itself, so that nothing
 # else of Stint's, and nothing of Boost's, is loaded into a user's program.
 add_library(stint-client SHARED)
-stint_add_folders(stint-client core core/resume objects objects/sharing entrances ../shared/journal ../shared/journal/builds)
+stint_add_folders(stint-client core core/resume objects objects/sharing entrances
+  ../shared/journal ../shared/journal/builds ../shared/journal/bulk)
 set(shared_files
   ../shared/platform/driver_search.cpp ../shared/platform/${STINT_SYSTEM}/driver_search.cpp
   ../shared/base/units.cpp ../shared/base/checksum.cpp ../shared/platform/files.cpp
   ../shared/platform/${STINT_SYSTEM}/files.cpp ../shared/platform/${STINT_SYSTEM}/paths.cpp
-  ../shared/platform/${STINT_SYSTEM}/host_process.cpp ../shared/platform/${STINT_SYSTEM}/shared_file.cpp)
+  ../shared/platform/${STINT_SYSTEM}/host_process.cpp ../shared/platform/${STINT_SYSTEM}/shared_file.cpp
+  ../shared/platform/machine/${STINT_SYSTEM}/disk.cpp ../shared/platform/machine/${STINT_SYSTEM}/shared_region.cpp)
 if(WIN32)
   list(APPEND shared_files
     ../shared/platform/windows_path.cpp ../shared/platform/windows/handle.cpp ../shared/platform/windows/library.cpp

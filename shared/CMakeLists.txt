@@ -1,5 +1,5 @@
 stint_add_layers(stint_shared stint_libraries "base platform"
-  "slicing format store protocol plan plan/stored journal journal/builds journal/stored")
+  "slicing format store protocol plan plan/stored journal/bulk journal journal/builds journal/stored")
 stint_add_folders(stint_shared_platform platform/machine)
 
 # The files that start processes are a unit of their own, so that Boost.Process and Boost.Asio are not compiled again

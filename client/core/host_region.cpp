@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "shared/base/units.hpp"
-#include "shared/journal/bulk_copy.hpp"
+#include "shared/journal/bulk/copy.hpp"
 
 namespace stint::client {
 namespace {

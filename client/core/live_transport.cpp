@@ -46,6 +46,7 @@ CommandNumber LiveTransport::append(const Outgoing& command, Expectation&& expec
       reads_begin_ = reads_end_ == 0 ? begin : std::min(reads_begin_, begin);
       reads_end_ = std::max<std::uintptr_t>(reads_end_, begin + expectation.data.extent());
     }
+    replies_.expect_read(expectation.data.bytes());
     expected_bytes_ += expectation.data.bytes() + reply_overhead;
     expected_.push_back({journal_.last() + 1, std::move(expectation)});
   }

@@ -14,7 +14,7 @@
 
 #include "shared/base/error.hpp"
 #include "shared/base/keyed.hpp"
-#include "shared/journal/bulk_copy.hpp"
+#include "shared/journal/bulk/copy.hpp"
 
 // The encoding by position, for commands and for what running processes tell each other. Numbers are
 // little-endian and as wide as their type. Strings, byte spans and vectors follow a 32-bit count. A struct is

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "shared/platform/machine/disk.hpp"
+
 namespace stint::journal {
 namespace {
 
@@ -29,11 +31,6 @@ std::uint16_t wish_bits(Wishes wishes) {
                                     (wishes.previews ? RecordHeader::wants_previews : 0));
 }
 
-JournalControl& journal_control(const SharedFile& file) {
-  if (file.bytes().size() < journal_control_bytes) reject("the file is cut short");
-  return *reinterpret_cast<JournalControl*>(file.bytes().data());
-}
-
 // The last command's storage is used again where it has the same type, as in a run of launches.
 template <std::size_t index = 0>
 void decode_command(std::uint16_t type, Bytes body, Command& command) {
@@ -47,6 +44,11 @@ void decode_command(std::uint16_t type, Bytes body, Command& command) {
 }
 
 }  // namespace
+
+JournalControl& journal_control(const SharedFile& file) {
+  if (file.bytes().size() < journal_control_bytes) reject("the file is cut short");
+  return *reinterpret_cast<JournalControl*>(file.bytes().data());
+}
 
 Path block_file(const Path& journal_file, std::uint64_t index) {
   return Path(journal_file) += fmt::format("-{}", index);
@@ -65,18 +67,40 @@ JournalWriter::JournalWriter(const Path& file, std::uint64_t capacity, CommandNu
   control_.mark = JournalControl::this_mark;
 }
 
+// A full journal costs a checkpoint of all memory. With a fixed capacity, an upload would therefore take a
+// time that grows with the square of its size.
+bool JournalWriter::may_add_block() const {
+  if (blocks_.size() < most_blocks_) return true;
+  const std::uint64_t context_bytes = control_.context_bytes;
+  const auto most = std::min(
+      {most_blocks_ + context_bytes / block_bytes, most_blocks, address_space_limit() / 32 / block_bytes});
+  // The checkpoints need the disk more.
+  constexpr std::uint64_t slots = 4;
+  return most_blocks_ > least_blocks && blocks_.size() < most &&
+         free_disk_bytes(file_.path().parent_path()) / slots > context_bytes;
+}
+
 bool JournalWriter::try_add_block() {
   const auto index = blocks_.size();
-  if (index == most_blocks_) return false;
+  if (!may_add_block()) return false;
+  if (index >= least_blocks) bulk_.accept();
+  if (index >= least_blocks && index < bulk_.blocks() && bulk_.try_populate(index)) {
+    control_.is_in_bulk_memory[index] = 1;
+    blocks_.push_back(bulk_.block(index));
+    is_used_.push_back(false);
+    return true;
+  }
   const Path file = block_file(file_.path(), index);
+  const auto files = files_.size();
   try {
-    blocks_.emplace_back(file, block_bytes).reserve(0, block_bytes);
+    files_.emplace_back(file, block_bytes).reserve(0, block_bytes);
   } catch (const Error&) {
-    if (blocks_.size() > index) blocks_.pop_back();
+    if (files_.size() > files) files_.pop_back();
     remove_file(file);
     if (index < least_blocks) throw;
     return false;
   }
+  blocks_.push_back(files_.back().bytes());
   is_used_.push_back(false);
   return true;
 }
@@ -100,8 +124,8 @@ bool JournalWriter::try_next_block() {
   is_used_[index] = true;
   used_.push_back({index, last_ + 1});
   control_.first_in_block[index] = last_ + 1;
-  rest_ = blocks_[index].bytes();
-  untouched_ = is_new ? block_bytes : 0;
+  rest_ = blocks_[index];
+  untouched_ = is_new && rest_.data() == files_.back().bytes().data() ? block_bytes : 0;
   return true;
 }
 
@@ -114,7 +138,7 @@ std::optional<std::span<std::byte>> JournalWriter::try_begin(std::uint16_t type,
   if (rest_.size() - room < untouched_) {
     // One call for many new pages costs far less than a fault for each.
     const auto left = (rest_.size() - room) / (64 * kib) * (64 * kib);
-    blocks_.back().populate(block_bytes - untouched_, untouched_ - left);
+    files_.back().populate(block_bytes - untouched_, untouched_ - left);
     untouched_ = left;
   }
 
@@ -162,7 +186,9 @@ void JournalReader::enter_block_of(CommandNumber command) {
     found = index;
   }
   if (number_here_ == 0) reject(fmt::format("no block holds command {}", command));
-  rest_ = blocks_.try_emplace(found, block_file(file_.path(), found)).first->second.bytes();
+  rest_ = control_.is_in_bulk_memory[found] != 0
+              ? bulk_.block(found)
+              : blocks_.try_emplace(found, block_file(file_.path(), found)).first->second.bytes();
   if (rest_.size() != block_bytes) reject("a block is cut short");
 }
 

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
 
 #include "shared/journal/bell.hpp"
+#include "shared/journal/bulk/memory.hpp"
 #include "shared/journal/commands.hpp"
 
-// A context's commands since its last checkpoint, in mapped files: a control file, and beside it a file for
-// each block of records. The writer always takes the lowest free block, and makes a new one only if none is
-// free. So a journal that is trimmed often stays small, and on a few warm pages.
+// A context's commands since its last checkpoint: a control file, and blocks of records. The first few blocks
+// are files beside it, and the others lie in bulk memory as far as there is any. The writer always takes the
+// lowest free block, and makes a new one only if none is free. So a journal that is trimmed often stays
+// small, and on a few warm pages.
 namespace stint::journal {
 
-constexpr std::uint64_t block_bytes = 4 * piece_bytes + 64 * kib;
+static_assert(block_bytes > 4 * piece_bytes);
 // With fewer, a checkpoint could not always free one.
 constexpr std::uint64_t least_blocks = 3;
 constexpr std::uint64_t most_blocks = 4096;
@@ -30,13 +33,18 @@ struct JournalControl {
   std::atomic<CommandNumber> wanted;
   Bell::Word bell;
   alignas(64) std::array<std::atomic<CommandNumber>, most_blocks> first_in_block;
+  std::array<std::atomic<std::uint8_t>, most_blocks> is_in_bulk_memory;
+  std::atomic<std::uint64_t> context_bytes;  // The context's buffers and images have held this much at most.
+  BulkOffer bulk;
 };
+
+JournalControl& journal_control(const SharedFile& file);
 
 // The client's side. One thread at a time may append, and any may call want().
 class JournalWriter {
  public:
-  // Makes the file. The capacity is rounded to whole blocks, within their limits. A resumed context
-  // starts at a later command.
+  // Makes the file. The capacity is rounded to whole blocks, within their limits. Unless it is the least, the
+  // journal also holds as much again as the context's memory. A resumed context starts at a later command.
   JournalWriter(const Path& file, std::uint64_t capacity, CommandNumber first = 1);
 
   [[nodiscard]] CommandNumber last() const { return last_; }
@@ -58,6 +66,7 @@ class JournalWriter {
     CommandNumber first;
   };
 
+  [[nodiscard]] bool may_add_block() const;
   bool try_add_block();
   bool try_next_block();
 
@@ -66,10 +75,12 @@ class JournalWriter {
   Bell bell_{file_, control_.bell};
   std::deque<UsedBlock> used_;
   std::uint64_t most_blocks_;
-  std::deque<SharedFile> blocks_;
+  BulkMemory bulk_{control_.bulk};
+  std::deque<SharedFile> files_;
+  std::vector<std::span<std::byte>> blocks_;
   std::vector<bool> is_used_;
   std::span<std::byte> rest_;    // of the block in use
-  std::uint64_t untouched_ = 0;  // This much at the end of that block has never been written.
+  std::uint64_t untouched_ = 0;  // This much at the end of the newest file has never been written.
   std::atomic<CommandNumber> last_;
 };
 
@@ -106,6 +117,11 @@ class JournalReader {
   // Gives up all commands before this one, which must have been reached.
   void trim(CommandNumber first_kept) { control_.first_kept = first_kept; }
 
+  // The worker says how much the context's buffers and images hold, and the largest figure counts.
+  void note_context_bytes(std::uint64_t bytes) { control_.context_bytes = std::max(bytes, context_bytes()); }
+  [[nodiscard]] std::uint64_t context_bytes() const { return control_.context_bytes; }
+  BulkMemory& bulk_memory() { return bulk_; }
+
  private:
   void enter_block_of(CommandNumber command);
   void seek();
@@ -114,6 +130,7 @@ class JournalReader {
   SharedFile file_;
   JournalControl& control_;
   Bell bell_{file_, control_.bell};
+  BulkMemory bulk_{control_.bulk};
   std::map<std::uint64_t, SharedFile> blocks_;  // Each is mapped when it is first read.
   CommandNumber next_;
   CommandNumber published_ = 0;

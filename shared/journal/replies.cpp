@@ -7,6 +7,7 @@ namespace stint::journal {
 namespace {
 
 constexpr std::uint64_t reply_control_bytes = page_bytes;
+static_assert(sizeof(ReplyControl) <= reply_control_bytes);
 constexpr unsigned verdict_status_bits = 16;
 
 struct ReplyHeader {
@@ -23,21 +24,43 @@ std::span<std::byte> ring_from(const SharedFile& file, std::uint64_t position) {
   return file.bytes().subspan(reply_control_bytes + position % reply_ring_bytes);
 }
 
-// Returns the first reply from `position` on that is not padding, and moves the position past it.
-std::optional<Reply> read_reply(const SharedFile& file, std::uint64_t& position, std::uint64_t published) {
+// This is the body of a `bulk_data` reply.
+struct BulkData {
+  std::uint32_t piece = 0;
+  std::uint32_t bytes = 0;
+  static auto fields(auto& s) { return std::tie(s.piece, s.bytes); }
+};
+
+constexpr std::uint64_t pieces_in_block = block_bytes / piece_bytes;
+// More than this would not get the data to the program any sooner. The rest of bulk memory lets the follower
+// fall behind.
+constexpr std::uint64_t most_untaken_pieces = 48;
+static_assert(
+    most_untaken_pieces * largest_ring_read > reply_ring_bytes / 2,
+    "The client takes replies unasked once that much is due, so the worker never waits for it to be asked.");
+
+}  // namespace
+
+std::span<std::byte> ReplyFile::bulk_piece(std::uint64_t index) {
+  return bulk_.block(index / pieces_in_block).subspan(index % pieces_in_block * piece_bytes, piece_bytes);
+}
+
+std::optional<Reply> ReplyFile::read_reply(std::uint64_t& position, std::uint64_t published) {
   while (position < published) {
-    const auto rest = ring_from(file, position);
+    const auto rest = ring_from(file_, position);
     ReplyHeader header{};
     std::memcpy(&header, rest.data(), sizeof header);
     if (reply_bytes(header.bytes) > rest.size()) reject("a reply is too long");
     position += reply_bytes(header.bytes);
-    if (header.kind != ReplyKind::padding)
-      return Reply{header.kind, header.command, rest.subspan(sizeof header, header.bytes)};
+    if (header.kind == ReplyKind::padding) continue;
+    const Bytes body = rest.subspan(sizeof header, header.bytes);
+    if (header.kind != ReplyKind::bulk_data) return Reply{header.kind, header.command, body};
+    const auto data = decode<BulkData>(view_text(body));
+    if (data.bytes > piece_bytes) reject("a reply is too long");
+    return Reply{ReplyKind::data, header.command, bulk_piece(data.piece).first(data.bytes)};
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 ReplyControl& reply_control(const SharedFile& file) {
   if (file.bytes().size() != reply_control_bytes + reply_ring_bytes)
@@ -60,7 +83,7 @@ Verdict ReplyReader::last_verdict() const {
 
 std::optional<Reply> ReplyReader::peek() {
   after_peeked_ = position_;
-  auto reply = read_reply(file_, after_peeked_, control_.published);
+  auto reply = read_reply(after_peeked_, control_.published);
   // To the program a preview is data like any other, which a later reply replaces.
   if (reply && reply->kind == ReplyKind::preview) reply->kind = ReplyKind::data;
   return reply;
@@ -77,14 +100,14 @@ ReplyFollower::ReplyFollower(const Path& file) : ReplyFile(file) { control_.foll
 std::optional<Reply> ReplyFollower::next() {
   const std::uint64_t published = control_.published;
   if (published - kept_from_ > reply_ring_bytes) reject("it counts replies that were never sent");
-  auto reply = read_reply(file_, position_, published);
-  while (reply && reply->kind == ReplyKind::preview) reply = read_reply(file_, position_, published);
+  auto reply = read_reply(position_, published);
+  while (reply && reply->kind == ReplyKind::preview) reply = read_reply(position_, published);
   return reply;
 }
 
-void ReplyFollower::let_go() {
-  if (std::exchange(kept_from_, position_) == position_) return;
-  control_.followed = position_;
+void ReplyFollower::let_go(std::uint64_t position) {
+  if (position <= kept_from_) return;
+  control_.followed = kept_from_ = position;
   room_bell_.ring();
 }
 
@@ -104,20 +127,65 @@ ReplyWriter::ReplyWriter(const Path& file)
   }
   // Every worker leaves room for this, since the program may not be taking replies just now. Where there is
   // none, the last replies are themselves restarts, and say the same.
-  if (used_bytes() < reply_ring_bytes) add(ReplyKind::restart, finished_, 0);
+  if (end_ - passed() < reply_ring_bytes) add(ReplyKind::restart, finished_, 0);
   publish(end_, finished_);
 }
 
-std::uint64_t ReplyWriter::used_bytes() const {
-  return end_ - std::min<std::uint64_t>(control_.taken, control_.followed);
+std::uint64_t ReplyWriter::passed() const {
+  return std::min<std::uint64_t>(control_.taken, control_.followed);
 }
 
-bool ReplyWriter::has_room(std::uint64_t bytes) const {
+bool ReplyWriter::has_room_behind(std::uint64_t passed, std::uint64_t bytes) const {
   // Padding can take as much again, and room must be left for a restart.
   const auto needed = 2 * (bytes + 8 * sizeof(ReplyHeader));
-  const std::uint64_t used = used_bytes();
+  const std::uint64_t used = end_ - passed;
   if (used > reply_ring_bytes) reject("the program has taken replies that were never sent");
-  return used + needed <= reply_ring_bytes;
+  const auto are_lent_after = [&](std::uint64_t position, std::uint64_t pieces) {
+    return pieces > 0 && lent_.size() >= pieces && lent_[lent_.size() - pieces].end > position;
+  };
+  return used + needed <= reply_ring_bytes && !are_lent_after(control_.taken, most_untaken_pieces) &&
+         (can_grow_ || !are_lent_after(passed, used_blocks_ * pieces_in_block));
+}
+
+bool ReplyWriter::has_room(std::uint64_t bytes) const { return has_room_behind(passed(), bytes); }
+
+bool ReplyWriter::awaits_follower() const {
+  return !has_room(piece_bytes) && has_room_behind(control_.taken, piece_bytes);
+}
+
+void ReplyWriter::note_delay(Seconds time) {
+  control_.delay_ns +=
+      static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::nanoseconds>(time).count());
+}
+
+std::optional<std::uint32_t> ReplyWriter::take_bulk_piece() {
+  const auto read = passed();
+  if (read < inherited_ || bulk_.blocks() == 0) return std::nullopt;
+  for (; !lent_.empty() && lent_.front().end <= read; lent_.pop_front())
+    free_pieces_.push_back(lent_.front().index);
+  if (free_pieces_.empty() && can_grow_) {
+    const bool has_grown = bulk_.try_populate(used_blocks_);
+    for (std::uint64_t i = 0; has_grown && i < pieces_in_block; ++i)
+      free_pieces_.push_back(static_cast<std::uint32_t>(used_blocks_ * pieces_in_block + i));
+    can_grow_ = has_grown && ++used_blocks_ < bulk_.blocks();
+  }
+  if (free_pieces_.empty()) return std::nullopt;
+  const auto index = free_pieces_.back();
+  free_pieces_.pop_back();
+  return index;
+}
+
+std::span<std::byte> ReplyWriter::add_data(CommandNumber command, std::uint64_t bytes) {
+  const auto piece = bytes > largest_ring_read ? take_bulk_piece() : std::nullopt;
+  if (!piece) return add(ReplyKind::data, command, bytes);
+  const BulkData data{*piece, static_cast<std::uint32_t>(bytes)};
+  Encoder(add(ReplyKind::bulk_data, command, encoded_size(data)).data()).put(data);
+  lent_.push_back({end_, *piece});
+  return bulk_piece(*piece).first(bytes);
+}
+
+std::uint64_t ReplyWriter::data_capacity() const {
+  return used_blocks_ == 0 ? reply_ring_bytes : 2 * reply_ring_bytes;
 }
 
 std::span<std::byte> ReplyWriter::add(ReplyKind kind, CommandNumber command, std::uint64_t bytes) {
@@ -139,7 +207,9 @@ void ReplyWriter::publish(std::uint64_t end, CommandNumber finished) {
   control_.published = published_;
   control_.finished = finished_;
   bell_.ring();
-  if (published_ - std::min<std::uint64_t>(published_, control_.followed) >= piece_bytes)
+  const std::uint64_t followed = control_.followed;
+  if (published_ - std::min(published_, followed) >= piece_bytes ||
+      (!lent_.empty() && lent_.back().end > followed))
     follower_bell_.ring();
 }
 

@@ -4,6 +4,7 @@
 #include "shared/format/encoding.hpp"
 #include "shared/journal/exec_cursor.hpp"
 #include "shared/journal/stored/context_driver.hpp"
+#include "shared/platform/machine/usable_memory.hpp"
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/device/watched_worker.hpp"
 #include "supervisor/exec/exec_folder.hpp"
@@ -133,6 +134,7 @@ ContextWork::ContextWork(const ContextSetting& setting, std::uint32_t context, c
       driver_(encode(driver_to_go_on_with(setting, context, device))),
       histories_(setting.histories),
       folder_(setting.place.context_folder(context)),
+      bulk_memory_(folder_, usable_memory_bytes()),
       recorder_(open_recorder(setting, context, identity)),
       checkpoints_(open_checkpoints(setting)),
       // Under a watchdog, one hang is more likely a reset, and a whole launch may well cause another.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "shared/journal/meeting_place.hpp"
+#include "shared/journal/offered_memory.hpp"
 #include "shared/journal/stored/exec_order.hpp"
 #include "supervisor/device/supervised_work.hpp"
 #include "supervisor/device/worker_channel.hpp"
@@ -88,6 +89,7 @@ class ContextWork final : public SupervisedWork {
   bool has_flushed_ = false;
   Path unflushed_fallback_;  // This slot holds the last checkpoint that a short history covers.
   std::atomic<bool> owes_checkpoint_ = false;
+  journal::OfferedMemory bulk_memory_;
   Recorder recorder_;
   CheckpointWriter checkpoints_;
 

@@ -24,6 +24,8 @@ class Histories {
 
   // Returns false once nothing more is added to any history.
   [[nodiscard]] bool are_growing() const { return are_growing_; }
+  // Returns whether the user has asked for histories up to a size, which are then kept however slow that is.
+  [[nodiscard]] bool has_chosen_size() const { return most_bytes_.has_value(); }
   // Counts bytes that are about to be written. It throws a storage error instead if there is no room for
   // them, and stops the growth if there never will be.
   void grow(std::uint64_t bytes);

@@ -1,5 +1,7 @@
 #include "supervisor/exec/recorder.hpp"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "shared/journal/meeting_place.hpp"
@@ -15,6 +17,18 @@ using EntryKind = journal::HistoryEntry::Kind;
 constexpr Seconds between_recordings = 20ms;
 constexpr std::uint64_t most_unwritten_bytes = 256 * kib;
 constexpr std::uint64_t most_bytes_awaiting_room = 32 * mib;
+constexpr std::size_t most_uploads_summed_at_once = 16;
+
+// The history may cost a program this share of its time, and always this long.
+constexpr double most_delay_share = 0.05;
+constexpr Seconds harmless_delay = 250ms;
+// A history of up to this size is kept at any cost, so that a busy moment does not end one.
+constexpr std::uint64_t small_history_bytes = 256 * mib;
+
+bool is_large_upload(const journal::Record* command) {
+  return command != nullptr && command->type == journal::Write::type &&
+         command->body.size() > journal::piece_bytes / 4;
+}
 
 bool is_owed_a_reply(const journal::Record& command) {
   return command.wishes.timing || command.wishes.verdict || journal::has_answer(command.type);
@@ -78,26 +92,44 @@ void Recorder::follow() {
 
 void Recorder::record_finished() {
   const auto finished = replies_.finished();
-  while (const auto reply = replies_.next()) {
+  for (auto position = replies_.position(); const auto reply = replies_.next();
+       position = replies_.position()) {
     if (reply->kind != journal::ReplyKind::restart) {
-      waiting_.push_back({*reply});
+      waiting_.push_back({*reply, position});
       continue;
     }
     while (!waiting_.empty() && waiting_.back().reply.command > reply->command) waiting_.pop_back();
   }
-  for (; journal_.next_number() <= finished && journal_.peek() != nullptr; journal_.advance())
-    record(*journal_.peek());
-  for (auto& [reply, copy] : waiting_) {
+  while (journal_.next_number() <= finished && journal_.peek() != nullptr) record_next(finished);
+  for (auto& [reply, position, copy] : waiting_) {
     if (!copy.empty()) continue;
     copy.assign(reply.bytes.begin(), reply.bytes.end());
     reply.bytes = copy;
   }
-  replies_.let_go();
+  replies_.let_go(replies_.position());
   write();
 }
 
-void Recorder::record(const journal::Record& command) {
-  entry_.sum = summer_.sum(command.type, command.wishes, command.body);
+void Recorder::record_next(journal::CommandNumber last) {
+  if (const auto* command = journal_.peek(); !is_large_upload(command)) {
+    record(*command, summer_.sum(command->type, command->wishes, command->body));
+    return journal_.advance();
+  }
+  std::vector<journal::Record> uploads;
+  for (; uploads.size() < most_uploads_summed_at_once && journal_.next_number() <= last &&
+         is_large_upload(journal_.peek());
+       journal_.advance())
+    uploads.push_back(*journal_.peek());
+  // The sum of an upload depends on no earlier command.
+  std::array<journal::CommandSum, most_uploads_summed_at_once> sums;
+  journal::share_out(uploads.size(), journal::helpers_for_copies() / 2, [&](std::size_t i) {
+    sums[i] = journal::CommandSummer().sum(uploads[i].type, uploads[i].wishes, uploads[i].body);
+  });
+  for (std::size_t i = 0; i < uploads.size(); ++i) record(uploads[i], sums[i]);
+}
+
+void Recorder::record(const journal::Record& command, const journal::CommandSum& sum) {
+  entry_.sum = sum;
   entry_.verdict =
       command.wishes.verdict ? static_cast<std::int16_t>(command.receipt->load()) : std::int16_t{0};
   entry_.replies.clear();
@@ -111,7 +143,24 @@ void Recorder::record(const journal::Record& command) {
   }
   waiting_.erase(waiting_.begin(), after);
   (command.type == journal::Release::type ? last_release_ : last_other_) = command.number;
-  if (writer_->unwritten_bytes() > (awaits_room_ ? most_bytes_awaiting_room : most_unwritten_bytes)) write();
+  if (writer_->unwritten_bytes() <= (awaits_room_ ? most_bytes_awaiting_room : most_unwritten_bytes)) return;
+  replies_.let_go(waiting_.empty() ? replies_.position() : waiting_.front().position);
+  write();
+  end_if_too_slow();
+}
+
+// A program that reads all of its memory once is held up only once, and keeps its history.
+void Recorder::end_if_too_slow() {
+  if (is_stopping_ || histories_.has_chosen_size() ||
+      added_bytes_ <= small_history_bytes + journal_.context_bytes())
+    return;
+  const Seconds delay = replies_.delay();
+  if (delay <= std::max(harmless_delay, most_delay_share * since(began_))) return;
+  fail(ExitCode::storage,
+       "The program reads faster than its history can be written, and has waited {} for that. To keep the "
+       "history at "
+       "that cost, give it a size with --history.",
+       time_text(delay));
 }
 
 void Recorder::write() {
@@ -128,6 +177,7 @@ void Recorder::write() {
     awaits_room_ = true;
     return histories_.note_short(context_, error.what());
   }
+  added_bytes_ += bytes;
   written_ = {.done = done_, .has_begun_next = begun_ > done_, .has_end = has_end_};
   histories_.note_written(folder_);
   if (std::exchange(awaits_room_, false)) histories_.note_whole(context_);
@@ -167,9 +217,9 @@ void Recorder::mark_end() {
   attempt([&]() STINT_REQUIRES(mutex_) {
     // A process may exit without waiting for its last commands, and will send them again.
     waiting_.clear();
-    for (; journal_.peek() != nullptr; journal_.advance()) {
+    while (journal_.peek() != nullptr) {
       if (is_owed_a_reply(*journal_.peek())) entry_.kind = EntryKind::unanswered;
-      record(*journal_.peek());
+      record_next(journal_.next_number());
     }
     writer_->add({EntryKind::end});
     has_end_ = true;

@@ -14,8 +14,8 @@ namespace stint {
 
 // Writes one context's history. On a thread of its own, it reads the journal and the replies behind the
 // worker and the program, so neither does any work for it, and a worker's death does not concern it. If it
-// cannot write, it waits for room as long as memory allows, and the history then ends there. Any thread may
-// call it.
+// cannot write, it waits for room as long as memory allows, and the history then ends there. It also
+// ends where it keeps holding the program up. Any thread may call it.
 class Recorder {
  public:
   // Make it before the context has a worker. The journal starts at `from`, and a resumed context's history
@@ -51,13 +51,17 @@ class Recorder {
  private:
   struct WaitingReply {
     journal::Reply reply;
+    std::uint64_t position = 0;
     std::vector<std::byte> copy;  // The reply's bytes lie here once the ring has been let go.
   };
 
   void follow();
   void attempt(const std::function<void()>& action) STINT_REQUIRES(mutex_);
   void record_finished() STINT_REQUIRES(mutex_);
-  void record(const journal::Record& command) STINT_REQUIRES(mutex_);
+  // Records the next command, or several large uploads, up to `last` at most.
+  void record_next(journal::CommandNumber last) STINT_REQUIRES(mutex_);
+  void record(const journal::Record& command, const journal::CommandSum& sum) STINT_REQUIRES(mutex_);
+  void end_if_too_slow() STINT_REQUIRES(mutex_);
   void write() STINT_REQUIRES(mutex_);
   void note_progress() STINT_REQUIRES(mutex_);
 
@@ -76,6 +80,8 @@ class Recorder {
   journal::CommandNumber begun_ STINT_GUARDED_BY(mutex_);  // It knows of this one, which may be the next.
   bool has_end_ STINT_GUARDED_BY(mutex_) = false;
   journal::HistoryExtent written_ STINT_GUARDED_BY(mutex_);  // The three above count unwritten entries too.
+  std::uint64_t added_bytes_ STINT_GUARDED_BY(mutex_) = 0;
+  const Clock::time_point began_ = Clock::now();
   bool awaits_room_ STINT_GUARDED_BY(mutex_) = false;
 
   std::deque<std::pair<Clock::time_point, journal::CommandNumber>> lately_sent_ STINT_GUARDED_BY(mutex_);

@@ -3,7 +3,10 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
 #include <memory>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -40,6 +43,35 @@ TEST(ProgramMemory, AnArrayThatTheDriverCopiesIsLeftAloneAndMayBeReadOnly) {
   EXPECT_EQ(different_values(array), Words{1});
   ASSERT_EQ(mprotect(page.get(), page_bytes, PROT_READ), 0);
   map_and_unmap();
+}
+
+// These transfers are too large for the files, so they go through bulk memory, which this vendor's devices
+// pin.
+TEST(ProgramMemory, LargeTransfersArriveWholeThroughKills) {
+  RunOptions options;
+  options.prepare_worker = [downloads = std::make_shared<std::atomic<int>>()](WorkerThread& worker,
+                                                                              const WorkerThread*) {
+    worker.gpu.vendor_id = 0x10DE;
+    worker.gpu.shares_arrays = false;
+    worker.gpu.before_command = [downloads, &worker](FakeGpu::Command command) {
+      if (command == FakeGpu::Command::download && downloads->fetch_add(1, std::memory_order_relaxed) == 30)
+        worker.crash();
+    };
+  };
+  const ServedRun run(options);
+  Host host;
+  Words sent(5 * mib);
+  Words got(sent.size());
+  std::iota(sent.begin(), sent.end(), 0);
+  cl_mem buffer = host.upload(sent);
+  for (cl_uint round = 1; round <= 3; ++round) {
+    must(client().clEnqueueReadBuffer(host.queue, buffer, CL_TRUE, 0, 4 * got.size(), got.data(), 0, nullptr,
+                                      nullptr));
+    ASSERT_EQ(std::memcmp(got.data(), sent.data(), 4 * got.size()), 0);
+    for (std::size_t i = 0; i < sent.size(); i += 1000) sent[i] += round;
+    if (round < 3) host.write(buffer, sent);
+  }
+  EXPECT_EQ(run.counters().restarts, 1U);
 }
 
 // With the larger size, the results are downloaded straight into their file.

@@ -40,6 +40,11 @@ struct CommandRunner::Performer {
     return memory;
   }
 
+  void create_storage(const auto& command) {
+    objects.create(command, queue);
+    runner.journal_.note_context_bytes(objects.stored_bytes());
+  }
+
   void answer(const auto& ask) {
     if (!is_repeat()) runner.replies_.add_answer(record, journal::encode(ask()));
   }
@@ -79,8 +84,8 @@ struct CommandRunner::Performer {
   void operator()(const journal::CreateImageView& command) {
     objects.create(command, queue, command.row_pitch);
   }
-  void operator()(const journal::CreateBuffer& command) { objects.create(command, queue); }
-  void operator()(const journal::CreateImage& command) { objects.create(command, queue); }
+  void operator()(const journal::CreateBuffer& command) { create_storage(command); }
+  void operator()(const journal::CreateImage& command) { create_storage(command); }
   void operator()(const journal::CreateSubBuffer& command) { objects.create(command); }
   void operator()(const journal::CreateSampler& command) { objects.create(command); }
   void operator()(const journal::Release& command) { objects.release(command.object); }
@@ -88,20 +93,24 @@ struct CommandRunner::Performer {
     const auto& to = changed(command.to.memory);
     if (piece_size(to, command.size) != command.data.size())
       journal::reject("a write has the wrong amount of data");
-    event = enqueue_write(queue, to, command.to, command.size, command.data.data());
+    runner.pinned_blocks_.pin(runner.journal_.bulk_memory(), command.data.data());
+    event = enqueue_write(queue, to, command.to, command.size, command.data.data(), record.wishes.timing);
   }
   void operator()(const journal::Read& command) {
     const auto& from = objects.memory(command.from.memory);
     const auto bytes = piece_size(from, command.size);
     const auto pinned = runner.pinned_place(bytes);
     const auto place = runner.replies_.add_read(record, bytes, from.storage->name, pinned);
-    event = enqueue_read(queue, from, command.from, command.size, (pinned.empty() ? place : pinned).data());
+    runner.pinned_blocks_.pin(runner.replies_.writer().bulk_memory(), place.data());
+    event = enqueue_read(queue, from, command.from, command.size, (pinned.empty() ? place : pinned).data(),
+                         record.wishes.timing);
   }
   void operator()(const journal::Copy& command) {
-    event = enqueue_copy(queue, objects.memory(command.from.memory), changed(command.to.memory), command);
+    event = enqueue_copy(queue, objects.memory(command.from.memory), changed(command.to.memory), command,
+                         record.wishes.timing);
   }
   void operator()(const journal::Fill& command) {
-    event = enqueue_fill(queue, changed(command.to.memory), command);
+    event = enqueue_fill(queue, changed(command.to.memory), command, record.wishes.timing);
   }
 };
 
@@ -112,10 +121,12 @@ CommandRunner::CommandRunner(const Path& context_folder, const DeviceSession& se
       journal_(journal::journal_file(folder_), state.next),
       replies_(folder_, state.next, state.printed),
       objects_(session.device.context, devices, session.module.main()),
+      pinned_blocks_(session.device),
       small_reads_(session.device.context, queue, small_reads_bytes),
       staged_(state.staged) {
   for (const auto& device : devices) probes_.emplace_back(session.device.context, device);
   objects_.restore(state.objects, queue);
+  journal_.note_context_bytes(objects_.stored_bytes());
   is_mid_launch_ = !state.printed.empty() && peek() == Next::launch;
 }
 
@@ -154,7 +165,14 @@ CommandRunner::Next CommandRunner::peek() {
   }
 }
 
-void CommandRunner::wait(Seconds timeout) { awaited_bell_->wait(seen_rings_, timeout); }
+void CommandRunner::wait(Seconds timeout) {
+  auto& writer = replies_.writer();
+  const bool is_delay = awaited_bell_ == &writer.room_bell() && writer.awaits_follower();
+  const auto began = Clock::now();
+  awaited_bell_->wait(seen_rings_, timeout);
+  // A wait that lasts far longer shows only that this process was stopped.
+  if (is_delay) writer.note_delay(std::min(since(began), 2 * timeout));
+}
 
 // Acceptance is no news of work done, so it goes out at once. A refusal looks just like a reset.
 template <typename Action>
@@ -188,14 +206,13 @@ void CommandRunner::end_command() {
   journal_.advance();
 }
 
-cl::Event CommandRunner::perform(const cl::CommandQueue& queue) {
-  auto event = judge([&] {
+void CommandRunner::perform(const cl::CommandQueue& queue) {
+  judge([&] {
     Performer performer{*this, record(), queue};
     std::visit(performer, record().command);
     return std::move(performer.event);
   });
   end_command();
-  return event;
 }
 
 // Returns an empty place for a read that is too large, or finds no room.

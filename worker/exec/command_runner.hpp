@@ -2,6 +2,7 @@
 
 #include "worker/engine/device_session.hpp"
 #include "worker/exec/kernel_launch.hpp"
+#include "worker/exec/memory/pinned_blocks.hpp"
 #include "worker/exec/reply_queue.hpp"
 #include "worker/memory/integrity_check.hpp"
 
@@ -47,8 +48,8 @@ class CommandRunner {
   // The command that peek() found, where that was a launch or another.
   const journal::Record& record() { return *journal_.peek(); }
 
-  // Returns the command's event, or a null one where it has none. A build blocks for as long as it takes.
-  cl::Event perform(const cl::CommandQueue& queue);
+  // A build blocks for as long as it takes.
+  void perform(const cl::CommandQueue& queue);
 
   // If the command is a read of a few words that the program waits for, a proof can fetch them. The loop may
   // then pass the proof's place for them to perform_fetched(), instead of calling perform().
@@ -102,6 +103,7 @@ class CommandRunner {
   ReplyQueue replies_;
   ObjectTable objects_;
   std::vector<GroupProbe> probes_;
+  PinnedBlocks pinned_blocks_;
   PinnedMemory small_reads_;
   std::uint64_t small_read_bytes_ = 0;  // This much of it is in use until the next delivery.
   std::string staged_;

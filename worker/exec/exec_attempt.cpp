@@ -14,12 +14,11 @@ using Next = CommandRunner::Next;
 // A slice stays open this long for a program that is between two calls. A launch and the read of its result
 // then share one slice, and one proof.
 constexpr Seconds between_calls = 100us;
-// A slice ends after this much has been read, so that the program copies one part while the next comes down.
-constexpr std::uint64_t most_read_bytes = journal::reply_ring_bytes / 4;
 // A program that waits for a short slice is answered without a sleep, as its own driver would answer it.
 constexpr Seconds longest_spin = 4ms;
 // An event costs as much as a short launch. So a launch that takes less than the first of these is not always
-// timed, but a kind of launch that goes on is timed again after the second.
+// timed, but a kind of launch that goes on is timed again after the second. That is stretched where many
+// kinds take turns.
 constexpr Seconds brief_launch = 200us;
 constexpr Seconds between_timings = 2ms;
 // An idle worker looks at the supervisor's orders this often, and tells it this often that it is not hung.
@@ -203,6 +202,9 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
   const auto began = Clock::now();
 
   std::uint64_t read_bytes = 0;
+  // A slice ends after this much has been read, so that the program copies one part while the next comes
+  // down.
+  const auto most_read_bytes = runner_->replies().writer().data_capacity() / 4;
   bool has_waited = false;
 
   for (bool is_empty = outline.extent.launches == 0;; is_empty = false) {
@@ -210,12 +212,11 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
     if (next == Next::finish || has_reached_until() || has_reached_race_results()) break;
     if (!is_empty && (read_bytes >= most_read_bytes || since(began) >= pacer.target() / 2)) break;
     if (next == Next::nothing) {
-      if (std::exchange(has_waited, true) || runner_->wanted() > covered_) break;
-      queue.queues.queue().flush();
-      runner_->wait(between_calls);
+      if (std::exchange(has_waited, true) || !wait_within_slice()) break;
       continue;
     }
     has_waited = false;
+    if (!is_empty && !keeps_filling_for_program()) break;
     if (next == Next::other) {
       const bool is_build = may_build(runner_->record());
       if (is_build && !is_empty) break;
@@ -242,6 +243,45 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
   }
   queue.amend(outline);
   end_slice();
+}
+
+// A program may wait for one command while it has later ones under way. It then hears as soon as it can, so
+// that it sends more before the device runs dry. Returns false if the open slice must end for that.
+bool ExecAttempt::keeps_filling_for_program() {
+  constexpr int reads_remembered = 4;
+  const auto wanted = runner_->wanted();
+  if (wanted > runner_->delivered() && wanted <= runner_->performed()) {
+    if (wanted == last_read_) reads_likely_awaited_ = reads_remembered;
+    if (wanted > covered_) return false;
+    engine_.queue().retire_ended();
+    deliver_what_has_ended();
+  }
+  // The worker can reach a read before the program has begun to wait for it.
+  if (last_read_ != runner_->performed() || reads_likely_awaited_ == 0 ||
+      runner_->record().type == journal::Read::type)
+    return true;
+  --reads_likely_awaited_;
+  return false;
+}
+
+// Gives a program that is between two calls a moment. Returns false if the open slice should end instead.
+bool ExecAttempt::wait_within_slice() {
+  const auto wanted = runner_->wanted();
+  if (wanted > covered_) return false;
+  engine_.queue().queues.queue().flush();
+  if (wanted > runner_->delivered() && !try_deliver_soon(wanted)) return false;
+  runner_->wait(between_calls);
+  return true;
+}
+
+// The queue's own wait would nap, since it takes a further slice to mean that nobody is in a hurry.
+bool ExecAttempt::try_deliver_soon(CommandNumber command) {
+  const Seconds spin = context_.session.device.info.is_cpu() ? 0s : longest_spin;
+  for (const auto began = Clock::now();;) {
+    engine_.queue().retire_ended();
+    deliver_what_has_ended();
+    if (proven_ >= command || since(began) >= spin) return runner_->delivered() >= command;
+  }
 }
 
 double ExecAttempt::progress() const {
@@ -276,7 +316,9 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   SliceQueue& queue = engine_.queue();
   KernelLaunch& launch = runner_->launch();
   auto& last_timed = timed_at_[part.launch.kind];
-  const bool is_timed = must_be_timed || since(last_timed) > between_timings;
+  const bool is_timed =
+      must_be_timed ||
+      since(last_timed) > between_timings * std::clamp<std::size_t>(timed_at_.size() / 4, 1, 8);
   if (is_timed) last_timed = Clock::now();
 
   queue.begin_launch(part.launch, is_timed);
@@ -302,6 +344,7 @@ std::uint64_t ExecAttempt::perform_other() {
   const auto read_bytes =
       read == nullptr ? 0 : runner_->objects().memory(read->from.memory).unit_bytes * volume(read->size);
   follows_read_ = read != nullptr;
+  if (read != nullptr) last_read_ = runner_->record().number;
   engine_.queue().allow_for_bytes(read_bytes + bytes_moved_by(command, runner_->objects()));
   note_command();
   runner_->perform(engine_.queue().queues.ordered());
@@ -312,7 +355,7 @@ void ExecAttempt::wait_for_program() {
   SliceQueue& queue = engine_.queue();
   if (runner_->wanted() > runner_->delivered() && runner_->delivered() < runner_->performed()) {
     const auto before = runner_->delivered();
-    finish_enqueued();
+    finish_wanted();
     last_busy_ = Clock::now();
     if (runner_->delivered() > before) return;
   } else if (!queue.retire_ended()) {
@@ -331,6 +374,21 @@ void ExecAttempt::wait_for_program() {
     announced_idle_ = Clock::now();
   }
   runner_->wait(idle_wait);
+}
+
+// Waits for the command that the program waits for. Later slices keep the device busy while the program goes
+// on.
+void ExecAttempt::finish_wanted() {
+  const auto wanted = runner_->wanted();
+  const auto holder =
+      std::ranges::find_if(unproven_, [&](const Unproven& each) { return each.last >= wanted; });
+  SliceQueue& queue = engine_.queue();
+  if (holder == unproven_.end() || holder->slices == queue.closed() || wanted <= proven_)
+    return finish_enqueued();
+  const auto slices = holder->slices;
+  if (try_deliver_soon(wanted)) return;
+  queue.wait_until_at_most(queue.closed() - slices);
+  deliver_what_has_ended();
 }
 
 // Waits for all that is enqueued, and tells the program.

@@ -44,6 +44,9 @@ class ExecAttempt final : public Attempt, private WorkSource {
   void start_with_other();
   // Adds further commands to the open slice for as long as they fit, and ends it.
   void fill_slice(SliceOutline& outline);
+  [[nodiscard]] bool keeps_filling_for_program();
+  [[nodiscard]] bool wait_within_slice();
+  bool try_deliver_soon(CommandNumber command);
   void end_slice();
   void end_slice_with_read(const IntegrityCheck::Words& words);
   void end_slice_with(IntegrityCheck::Proof proof, bool saves_races);
@@ -52,6 +55,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::uint64_t perform_other();
 
   void wait_for_program();
+  void finish_wanted();
   void finish_enqueued();
   void deliver_what_has_ended();
   void deliver();
@@ -69,6 +73,8 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::uint64_t item_ = 0;   // of the launch in progress
   std::uint64_t items_ = 0;  // that it has in all
   bool follows_read_ = false;
+  CommandNumber last_read_ = 0;
+  int reads_likely_awaited_ = 0;  // The program has lately waited for a read with other commands behind it.
   bool wants_preview_ = false;
   bool has_diverged_ = false;  // A read has differed, and the results of the races are not back yet.
   bool is_over_ = false;

@@ -55,6 +55,7 @@ void ObjectTable::create(const journal::CreateBuffer& command, const cl::Command
                              .is_read_only = command.flags == CL_MEM_READ_ONLY,
                              .storage = std::make_shared<StorageDescription>(
                                  StorageDescription{.buffer = command, .bytes = command.bytes})};
+  stored_bytes_ += command.bytes;
 }
 
 void ObjectTable::create(const journal::CreateImage& command, const cl::CommandQueue& queue,
@@ -81,6 +82,7 @@ void ObjectTable::create(const journal::CreateImage& command, const cl::CommandQ
                "clEnqueueFillImage");
     image.storage = std::make_shared<StorageDescription>(
         StorageDescription{.image = command, .bytes = volume(command.size) * pixel_bytes});
+    stored_bytes_ += image.storage->bytes;
   }
   memory_[command.memory] = image;
 }
@@ -110,6 +112,8 @@ void ObjectTable::add(ObjectId id, Program program) {
 }
 
 void ObjectTable::release(ObjectId id) {
+  if (const auto found = memory_.find(id); found != memory_.end() && found->second.storage->id() == id)
+    stored_bytes_ -= found->second.storage->bytes;
   sub_buffers_.erase(id);
   buffer_images_.erase(id);
   if (programs_.erase(id) + memory_.erase(id) + samplers_.erase(id) == 0)
@@ -121,12 +125,6 @@ ObjectTable::Memory& ObjectTable::memory(ObjectId id) { return live_object(memor
 ObjectTable::Program& ObjectTable::program(ObjectId id) { return live_object(programs_, id, "program"); }
 
 const cl::Sampler& ObjectTable::sampler(ObjectId id) { return live_object(samplers_, id, "sampler").second; }
-
-std::uint64_t ObjectTable::stored_bytes() const {
-  std::uint64_t bytes = 0;
-  for (const auto& [id, memory] : memory_) bytes += memory.storage->id() == id ? memory.storage->bytes : 0;
-  return bytes;
-}
 
 ObjectsDescription ObjectTable::describe() const {
   ObjectsDescription description;

@@ -95,7 +95,7 @@ class ObjectTable {
   Program& program(ObjectId id);
   const cl::Sampler& sampler(ObjectId id);
 
-  [[nodiscard]] std::uint64_t stored_bytes() const;
+  [[nodiscard]] std::uint64_t stored_bytes() const { return stored_bytes_; }
   [[nodiscard]] ObjectsDescription describe() const;
   // Fills an empty table. The caller then puts back the contents of the storage that has changed.
   void restore(const ObjectsDescription& description, const cl::CommandQueue& queue);
@@ -108,6 +108,7 @@ class ObjectTable {
   Build own_kernels_;
   std::map<ObjectId, Program> programs_;
   std::map<ObjectId, Memory> memory_;
+  std::uint64_t stored_bytes_ = 0;
   std::map<ObjectId, journal::CreateSubBuffer> sub_buffers_;
   std::map<ObjectId, journal::CreateImageView> buffer_images_;
   std::map<ObjectId, std::pair<journal::CreateSampler, cl::Sampler>> samplers_;

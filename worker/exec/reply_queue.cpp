@@ -1,6 +1,7 @@
 #include "worker/exec/reply_queue.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "shared/base/checksum.hpp"
 #include "shared/journal/meeting_place.hpp"
@@ -41,7 +42,7 @@ std::span<std::byte> ReplyQueue::add_read(const journal::Record& record, std::ui
     held.place = held.repeated;
     repeated_bytes_ += bytes + sizeof held;
   } else {
-    held.place = writer_.add(ReplyKind::data, record.number, bytes);
+    held.place = writer_.add_data(record.number, bytes);
     held.end = writer_.end();
   }
   return held_.emplace_back(std::move(held)).place;
@@ -59,6 +60,33 @@ void ReplyQueue::add_timing(CommandNumber command, CommandTimes times) {
 
 const std::string& ReplyQueue::printed_so_far() { return printed_ += output_.take(); }
 
+// A large read is summed in parts, so that several threads can share even one.
+void ReplyQueue::sum_large_reads(CommandNumber last) {
+  constexpr std::size_t part_bytes = 128 * kib;
+  struct Part {
+    Held* read;
+    std::size_t offset;
+    std::uint64_t sum = 0;
+  };
+  std::vector<Part> parts;
+  for (auto held = held_.begin(); held != held_.end() && held->command <= last; ++held) {
+    if (held->place.size() <= part_bytes || !held->downloaded.empty() || held->sum) continue;
+    for (std::size_t offset = 0; offset < held->place.size(); offset += part_bytes)
+      parts.push_back({&*held, offset});
+  }
+  if (parts.empty()) return;
+  constexpr std::size_t least_shared_parts = 4;
+  journal::share_out(parts.size(), parts.size() < least_shared_parts ? 0 : journal::helpers_for_copies(),
+                     [&](std::size_t i) {
+                       const auto rest = parts[i].read->place.subspan(parts[i].offset);
+                       parts[i].sum = checksum(rest.first(std::min(part_bytes, rest.size())));
+                     });
+  for (const Part& part : parts) {
+    const std::array sums{part.read->sum.value_or(0), part.sum};
+    part.read->sum = checksum(std::as_bytes(std::span(sums)));
+  }
+}
+
 // Returns false for a read that differs from its first time.
 bool ReplyQueue::complete(Held& held) {
   if (held.receipt == nullptr) {
@@ -69,8 +97,8 @@ bool ReplyQueue::complete(Held& held) {
     journal::Encoder(held.place.data()).put(timing);
     return true;
   }
-  std::ranges::copy(held.downloaded, held.place.begin());
-  const auto sum = checksum(held.place);
+  std::copy(held.downloaded.begin(), held.downloaded.end(), held.place.begin());
+  const auto sum = held.sum ? *held.sum : checksum(held.place);
   if (!is_repeat(held.command)) {
     *held.receipt = sum;
     return true;
@@ -107,6 +135,7 @@ std::optional<Difference> ReplyQueue::deliver(CommandNumber last, bool is_idle) 
     return std::nullopt;
   }
 
+  sum_large_reads(last);
   std::uint64_t end = 0;
   while (!held_.empty() && held_.front().command <= last) {
     auto held = std::move(held_.front());

@@ -57,10 +57,12 @@ class ReplyQueue {
     std::span<const std::byte> downloaded;
     std::string memory_name;
     std::vector<std::byte> repeated;  // instead of a place among the replies
+    std::optional<std::uint64_t> sum;
     // For a timing:
     CommandTimes times;
   };
 
+  void sum_large_reads(CommandNumber last);
   bool complete(Held& held);
   bool add_parts(journal::ReplyKind kind, CommandNumber command, std::string& text);
 

@@ -29,11 +29,15 @@ inline void check_call(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw cl::Error(status, call);
 }
 
-// Calls one of OpenCL's clEnqueue functions with no wait list, and returns the command's event.
-#define STINT_ENQUEUE(function, queue, ...) enqueue_with(function, #function, queue, __VA_ARGS__)
-cl::Event enqueue_with(auto function, const char* name, const cl::CommandQueue& queue, auto... arguments) {
+// Calls one of OpenCL's clEnqueue functions with no wait list, and returns the command's event. The second
+// returns a null event where none is needed.
+#define STINT_ENQUEUE(function, ...) enqueue_with(function, #function, true, __VA_ARGS__)
+#define STINT_ENQUEUE_FOR(needs_event, function, ...) \
+  enqueue_with(function, #function, needs_event, __VA_ARGS__)
+cl::Event enqueue_with(auto function, const char* name, bool needs_event, const cl::CommandQueue& queue,
+                       auto... arguments) {
   cl::Event event;
-  check_call(function(queue(), arguments..., 0, nullptr, &event()), name);
+  check_call(function(queue(), arguments..., 0, nullptr, needs_event ? &event() : nullptr), name);
   return event;
 }
 

@@ -29,6 +29,8 @@ inline sigset_t passed_on_signals() {
 inline int descriptor_of(const File& file) { return static_cast<int>(file.handle()); }
 [[noreturn]] void fail_on_file(std::string_view action, const Path& path, int cause = errno);
 File open_file(const Path& path, int flags, mode_t rights = 0600);
+// Opens a file for reading and writing, under none of the first three numbers.
+File open_beside_program(const Path& path, int flags);
 
 // Both block, and go on after a signal.
 bool write_everything(int descriptor, std::string_view bytes);

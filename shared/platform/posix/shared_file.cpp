@@ -16,17 +16,6 @@
 namespace stint {
 namespace {
 
-// A program may have closed its standard output, and still print from another thread. So while the file is
-// opened, each free one of the first three numbers is taken by a descriptor that acts like a closed one.
-File open_beside_program(const Path& path, int flags) {
-  std::vector<File> placeholders;
-  do {
-    placeholders.emplace_back("/", ::open("/", O_PATH | O_CLOEXEC));
-  } while (placeholders.back().handle() >= 0 && placeholders.back().handle() <= STDERR_FILENO);
-  placeholders.pop_back();
-  return open_file(path, O_RDWR | O_NOFOLLOW | flags);
-}
-
 std::uint64_t soft_limit(int resource) {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   ::getrlimit(resource, &limit);
@@ -35,18 +24,29 @@ std::uint64_t soft_limit(int resource) {
 
 }  // namespace
 
+// A program may have closed its standard output, and still print from another thread. So while the file is
+// opened, each free one of the first three numbers is taken by a descriptor that acts like a closed one.
+File open_beside_program(const Path& path, int flags) {
+  std::vector<File> placeholders;
+  do {
+    placeholders.emplace_back("/", ::open("/", O_PATH | O_CLOEXEC));
+  } while (placeholders.back().handle() >= 0 && placeholders.back().handle() <= STDERR_FILENO);
+  placeholders.pop_back();
+  return open_file(path, O_RDWR | flags);
+}
+
 std::uint64_t address_space_limit() { return soft_limit(RLIMIT_AS); }
 std::uint64_t file_size_limit() { return soft_limit(RLIMIT_FSIZE); }
 
 SharedFile::SharedFile(const Path& path, std::uint64_t bytes)
-    : file_(open_beside_program(path, O_CREAT | O_EXCL)) {
+    : file_(open_beside_program(path, O_NOFOLLOW | O_CREAT | O_EXCL)) {
   // The system's own answer would be a signal that ends the program.
   if (bytes > file_size_limit()) fail_on_file(fmt::format("reserve {} for", size_text(bytes)), path, EFBIG);
   file_.truncate(bytes);
   map(bytes);
 }
 
-SharedFile::SharedFile(const Path& path) : file_(open_beside_program(path, 0)) {
+SharedFile::SharedFile(const Path& path) : file_(open_beside_program(path, O_NOFOLLOW)) {
   if (file_.size() == 0) fail(ExitCode::storage, "{} has been cut short.", to_text(path));
   map(file_.size());
 }
@@ -65,7 +65,7 @@ void SharedFile::map(std::uint64_t bytes) {
 SharedFile::~SharedFile() { ::munmap(bytes_.data(), bytes_.size()); }
 
 void SharedFile::reserve(std::uint64_t offset, std::uint64_t bytes) {
-  const File opened = open_beside_program(path(), 0);
+  const File opened = open_beside_program(path(), O_NOFOLLOW);
   int cause = EINTR;
   while (cause == EINTR)
     cause = ::posix_fallocate(descriptor_of(opened), static_cast<off_t>(offset), static_cast<off_t>(bytes));

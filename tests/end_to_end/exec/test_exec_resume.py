@@ -8,6 +8,7 @@ import stat
 import numpy as np
 import pytest
 
+from host_runs import HostRun, python, said
 from program_runs import ProgramRun
 from walks import small, steps_on, walk  # noqa: F401
 
@@ -264,6 +265,42 @@ def test_past_the_limit_a_resume_gets_as_far_as_the_history_and_a_stop_needs_for
     driver = simulate(trace=True)
     assert "damaged" not in run.assert_resumes(driver=driver).err
     assert steps_on(driver, run) <= 100 - max(0, resumable - 3) // 2
+
+
+@pytest.mark.parametrize("size", [None, "1GiB"])
+def test_a_history_that_holds_the_program_up_ends_unless_it_was_given_a_size(stint, new_folder, size):
+    # A stopped supervisor stands for a slow disk. The program reads more than can wait for it in memory.
+    program = python("""
+        import threading
+        cells, array = upload(np.arange(2**21, dtype=np.uint32)), np.empty(2**21, np.uint32)
+        cl.enqueue_copy(queue, array, cells)
+        supervisor = int(Path(f'/proc/{live_worker()}/stat').read_text().split()[3])
+        os.kill(supervisor, signal.SIGSTOP)
+        reads = []
+
+        def go_on_when_held_up():
+            for seen in iter(lambda: len(reads), None):
+                time.sleep(0.5 + (time.monotonic() - began) / 10)
+                if len(reads) == seen:
+                    return os.kill(supervisor, signal.SIGCONT)
+
+        began = time.monotonic()
+        threading.Thread(target=go_on_when_held_up).start()
+        for _ in range(40):
+            reads.append(cl.enqueue_copy(queue, array, cells))
+        say(int(array.sum()))
+        wait_for(Path('enough').exists, 'the test')
+    """)
+    run = HostRun(stint, new_folder("program"))
+    supervisor = run.start(*program, history=size)
+    supervisor.reaches(lambda: supervisor.out, "the last read")
+    if size is None:
+        run.reaches(supervisor, lambda status: status["history_is_short"], "the history's end")
+    else:
+        supervisor.reaches(lambda: (run.folder / "contexts/0/history").stat().st_size > 41 * 2**23, "a whole history")
+    (run.cwd / "enough").touch()
+    ended = supervisor.ends(0)
+    assert said(ended) == [sum(range(2**21))] and ("--history" in ended.err) == (size is None)
 
 
 def test_flags_of_the_other_kind_of_run_are_refused(stint, new_folder, case):

@@ -100,7 +100,9 @@ def test_the_journal_is_trimmed_at_each_checkpoint(run):
             while status()['counters']['checkpoints'] < wanted:
                 cl.enqueue_fill_buffer(queue, buffer, np.uint32(1), 0, 4).wait()
                 time.sleep(0.005)
-        say(sum(file.stat().st_size for file in Path('program.run/contexts/0').glob('journal*')))
+        regions = Path('/proc/self/smaps').read_text().split('memfd:stint')[1:]
+        in_memory = sum(1024 * int(text.split('Rss:')[1].split()[0]) for text in regions)
+        say(in_memory + sum(file.stat().st_size for file in Path('program.run/contexts/0').glob('journal*')))
     """)
     assert said(run.run(*program, checkpoint_every="2ms"))[0] < 50 * 2**20
 

@@ -1,4 +1,4 @@
-#include "shared/journal/bulk_copy.hpp"
+#include "shared/journal/bulk/copy.hpp"
 
 #include <gtest/gtest.h>
 
@@ -16,7 +16,7 @@ TEST(BulkCopy, GivesEveryByteAndNoMoreToCallersOnSeveralThreads) {
       std::vector<std::uint32_t> from(count + 1);
       std::iota(from.begin(), from.end(), ++first);
       std::vector<std::uint32_t> to(count + 1);
-      copy_on_several_threads(to.data(), from.data(), 4 * count);
+      copy_on_several_threads(to.data(), from.data(), 4 * count, 1 + first % 7);
       from.back() = 0;
       wrong += to == from ? 0 : 1;
     }

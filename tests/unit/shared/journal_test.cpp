@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "shared/journal/meeting_place.hpp"
+#include "shared/journal/offered_memory.hpp"
 #include "shared/journal/programs.hpp"
 #include "shared/journal/replies.hpp"
 #include "shared/platform/files.hpp"
@@ -199,6 +200,84 @@ TEST(JournalReplies, WrapAroundWithoutOverwritingWhatIsUnread) {
       EXPECT_TRUE(view_text(reply->bytes) == std::string(bytes, static_cast<char>(taken++)));
     }
   }
+  EXPECT_EQ(taken, sent);
+}
+
+// A context's files and its client's sides of them, with an offer of bulk memory.
+class BulkContext : public testing::Test {
+ protected:
+  static std::string piece_of(CommandNumber command) {
+    return std::string(piece_bytes, static_cast<char>(command));
+  }
+
+  bool append_piece() {
+    return try_write(writer, Stage{view_bytes(piece_of(writer.last() + 1))}) && writer.publish() != 0;
+  }
+  void expect_every_piece() {
+    JournalReader reader(journal_file(folder.path()), 1);
+    for (; reader.peek() != nullptr; reader.advance())
+      EXPECT_TRUE(view_text(std::get<Stage>(reader.peek()->command).bytes) == piece_of(reader.next_number()));
+    EXPECT_EQ(reader.next_number(), writer.last() + 1);
+  }
+  void send_piece(ReplyWriter& worker) {
+    replies.expect_read(piece_bytes);
+    ++sent;
+    std::memset(worker.add_data(sent, piece_bytes).data(), static_cast<int>(sent), piece_bytes);
+    worker.publish(worker.end(), sent);
+  }
+  static void expect_piece(const Reply& reply, CommandNumber& last) {
+    if (reply.kind != ReplyKind::data) return;
+    EXPECT_EQ(reply.command, ++last);
+    EXPECT_TRUE(view_text(reply.bytes) == piece_of(last));
+  }
+  void take_pieces() {
+    for (; const auto reply = replies.peek(); replies.advance()) expect_piece(*reply, taken);
+  }
+
+  TemporaryFolder folder;
+  JournalWriter writer{journal_file(folder.path()), 5 * block_bytes};
+  ReplyReader replies{replies_file(folder.path())};
+  OfferedMemory memory{folder.path(), 2 * gib};
+  CommandNumber sent = 0;
+  CommandNumber taken = 0;
+};
+
+TEST_F(BulkContext, KeepsLaterBlocksOffTheDiskAndGrowsWithTheContextsMemory) {
+  while (append_piece()) continue;
+  EXPECT_EQ(writer.last(), 4 * 5U);
+  JournalReader(journal_file(folder.path()), 1).note_context_bytes(2 * block_bytes);
+  while (append_piece()) continue;
+  EXPECT_EQ(writer.last(), 4 * 7U);
+  EXPECT_FALSE(path_exists(block_file(journal_file(folder.path()), least_blocks)));
+  expect_every_piece();
+}
+
+TEST_F(BulkContext, UsesFilesWhereTheOfferLeadsToAnotherFile) {
+  ++journal_control(SharedFile(journal_file(folder.path()))).bulk.address.identity;
+  while (append_piece()) continue;
+  EXPECT_TRUE(path_exists(block_file(journal_file(folder.path()), least_blocks)));
+  expect_every_piece();
+}
+
+TEST_F(BulkContext, KeepsEachReadForAFollowerThatIsFarBehindAlsoUnderANewWorker) {
+  ReplyFollower follower(replies_file(folder.path()));
+  {
+    ReplyWriter first(replies_file(folder.path()));
+    for (; first.has_room(piece_bytes); take_pieces()) send_piece(first);
+    EXPECT_GT(sent * piece_bytes, 2 * reply_ring_bytes);
+    EXPECT_TRUE(first.awaits_follower());
+  }
+  ReplyWriter second(replies_file(folder.path()));
+  for (int i = 0; i < 4; ++i) send_piece(second);
+  take_pieces();
+  CommandNumber followed = 0;
+  while (const auto reply = follower.next()) expect_piece(*reply, followed);
+  EXPECT_EQ(followed, sent);
+
+  // Now the program is the one that is behind.
+  for (follower.leave(); second.has_room(piece_bytes);) send_piece(second);
+  EXPECT_FALSE(second.awaits_follower());
+  take_pieces();
   EXPECT_EQ(taken, sent);
 }
 

@@ -158,7 +158,7 @@ bool RaceResults::try_download(CommandNumber last, SliceQueue& queue) {
 
 void RaceResults::commit(CommandNumber proven) {
   if (downloading_ == 0 || proven < downloading_) return;
-  std::ranges::copy(staged_, destination_);
+  if (!staged_.empty()) journal::bulk_copy(destination_, staged_.data(), staged_.size());
   newest_ = 1 - newest_;
   race_header(*files_.at(newest_)).after = std::exchange(downloading_, 0);
 }
