@@ -80,6 +80,12 @@ void DeviceSupervisor::dismiss(bool in_a_hurry) {
   retire_worker(nullptr);
 }
 
+std::unique_ptr<WatchedWorker> DeviceSupervisor::release_worker() {
+  kernels_.reset();
+  events_.set_worker(this, std::nullopt);
+  return std::move(worker_);
+}
+
 report::Saved DeviceSupervisor::run_attempt(SupervisedWork& work) {
   wait_out_reset_limit(&work);
   start_attempt(work, next_attempt(work));

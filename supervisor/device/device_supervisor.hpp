@@ -44,6 +44,8 @@ class DeviceSupervisor {
   Outcome drive(SupervisedWork& work, const Hooks& hooks);
   // Ends the worker, and waits for that unless `in_a_hurry`.
   void dismiss(bool in_a_hurry = false);
+  // After drive() has finished, this hands the worker over for other work.
+  std::unique_ptr<WatchedWorker> release_worker();
 
   // The remaining methods are the parts of drive(), which `stint check` calls one by one. They let
   // WorkerFailure and Interrupted through.

@@ -95,9 +95,15 @@ void WatchedWorker::check_driver(std::size_t device, const Attend& attend) {
 
 std::vector<KernelInfo> WatchedWorker::build(const order::Build& order, double patience,
                                              const Attend& attend) {
+  if (built_ && built_->device == order.device && built_->program == order.program &&
+      built_->spans_platform == order.spans_platform)
+    return kernels_;
+  built_.reset();
   send(order);
   expect({.doing = "building the kernels", .deadline = build_deadline * patience, .compiling = true});
-  return await<report::Kernels>(attend).kernels;
+  kernels_ = await<report::Kernels>(attend).kernels;
+  built_ = order;
+  return kernels_;
 }
 
 void WatchedWorker::start_attempt(const order::Start& order) {
@@ -105,6 +111,7 @@ void WatchedWorker::start_attempt(const order::Start& order) {
   expect({.doing = "starting", .deadline = quiet_deadline * order.tuning.patience});
   phase_.cursor = order.from.cursor;
   has_sliced_ = false;
+  ++attempts_;
 }
 
 report::Saved WatchedWorker::await_checkpoint(const Attend& attend) {

@@ -42,12 +42,14 @@ class WatchedWorker {
   const std::vector<DeviceInfo>& devices(const Attend& attend) { return listing(attend).devices; }
   const report::Devices& listing(const Attend& attend);
   void check_driver(std::size_t device, const Attend& attend);
+  // The same order again finds the kernels built.
   std::vector<KernelInfo> build(const order::Build& order, double patience, const Attend& attend);
   void start_attempt(const order::Start& order);
   report::Saved await_checkpoint(const Attend& attend);
   void send(Order order) { channel_->send(std::move(order)); }
 
   [[nodiscard]] int id() const { return channel_->id(); }
+  [[nodiscard]] std::uint64_t attempts() const { return attempts_; }
   [[nodiscard]] const report::Phase& phase() const { return phase_; }
   [[nodiscard]] Seconds silence() const { return silence_; }
   // Returns whether the worker has started a slice in this attempt.
@@ -77,6 +79,9 @@ class WatchedWorker {
   bool told_of_compile_ = false;
   bool has_sliced_ = false;
   std::optional<report::Devices> listing_;
+  std::optional<order::Build> built_;
+  std::vector<KernelInfo> kernels_;
+  std::uint64_t attempts_ = 0;
   Counters counters_;
   Counters taken_;
   std::vector<std::string> notices_;

@@ -68,7 +68,7 @@ void ContextPool::accept_requests() {
       process->watch.emplace(request->process);
     }
     auto context = std::make_unique<ServedContext>(first_worker.setting(), number, device,
-                                                   [&first_worker] { return first_worker.take(); });
+                                                   first_worker.workers_for(*request));
     if (has_signal_) context->note_signal(true);
     entries_[number] = {process, std::move(context)};
   }
@@ -120,10 +120,12 @@ bool ContextPool::set_paused(bool paused) {
   for (const auto& each : entries_)
     each.second.context->ask(paused ? ServedContext::Wish::pause : ServedContext::Wish::work);
   if (!paused) return false;
-  drivers_.end_unused_workers();
-  return std::ranges::all_of(entries_, [](const auto& each) {
+  const bool is_complete = std::ranges::all_of(entries_, [](const auto& each) {
     return each.second.context->is_paused() || each.second.context->has_ended();
   });
+  // This comes last, since a context leaves its worker just before it ends.
+  drivers_.end_unused_workers();
+  return is_complete;
 }
 
 bool ContextPool::is_serving() const {
@@ -170,6 +172,7 @@ void ContextPool::stop() {
 void ContextPool::end_workers(ServedContext::Wish wish) {
   for (const auto& each : entries_) each.second.context->ask(wish);
   for (const auto& each : entries_) each.second.context->wait();
+  drivers_.kill_ready_workers(0s);
   report_position();
 }
 

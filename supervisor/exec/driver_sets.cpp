@@ -11,6 +11,9 @@
 namespace stint {
 namespace {
 
+// A worker that a context has left holds some of the device's memory, so it waits only this long for another.
+constexpr Seconds longest_ready = 1s;
+
 std::string value_in(const Environment& environment, const char* name) {
   const auto found = environment.find(name);
   return found == environment.end() ? "" : found->second;
@@ -52,6 +55,7 @@ std::string changed_build_variables(const Environment& program, const Environmen
 
 void end_unused(FirstWorker& first_worker) {
   if (const auto unused = first_worker.take()) unused->end();
+  for (const auto& killed : first_worker.ready_workers().kill_kept(0s)) killed->end();
 }
 
 }  // namespace
@@ -87,7 +91,12 @@ std::uint32_t DriverSets::set_for(const journal::Visit& visit) {
   return number;
 }
 
+void DriverSets::kill_ready_workers(Seconds age) {
+  for (Set& set : sets_) set.first_worker.ready_workers().kill_kept(age);
+}
+
 void DriverSets::attend() {
+  kill_ready_workers(longest_ready);
   for (auto& [number, visit] : setting_.place.take_visits()) {
     const auto set = set_for(visit);
     waiting_[number] = {std::move(visit), set};

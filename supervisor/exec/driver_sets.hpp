@@ -22,6 +22,8 @@ class DriverSets {
   FirstWorker& of(const journal::ContextRequest& request);
   // Ends the workers that no context has taken.
   void end_unused_workers();
+  // Kills the workers that contexts left at least this long ago, and does not wait for them.
+  void kill_ready_workers(Seconds age);
 
  private:
   struct Set {

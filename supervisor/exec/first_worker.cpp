@@ -85,6 +85,21 @@ bool FirstWorker::has_platform(const std::string& name) const {
   });
 }
 
+// A kernel on a CPU can write anywhere in its worker. As without Stint, that reaches no other process of the
+// program.
+ServedContext::Workers FirstWorker::workers_for(const journal::ContextRequest& request) {
+  const auto use =
+      fmt::format("{} {} {}", request.process, request.platform, fmt::join(request.devices, " "));
+  return {.take =
+              [this, use] {
+                auto worker = ready_.take(use);
+                return worker ? std::move(worker) : take();
+              },
+          .start = [this] { return ready_.start(); },
+          .give_back = [this,
+                        use](std::unique_ptr<WatchedWorker> worker) { ready_.keep(std::move(worker), use); }};
+}
+
 std::unique_ptr<WatchedWorker> FirstWorker::take() {
   const Lock lock(mutex_);
   if (worker_) setting_.monitor.set_worker(this, std::nullopt);

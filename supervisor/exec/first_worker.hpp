@@ -1,12 +1,14 @@
 #pragma once
 
 #include "shared/base/mutex.hpp"
+#include "supervisor/device/ready_workers.hpp"
 #include "supervisor/exec/served_context.hpp"
 
 namespace stint {
 
 // This worker describes the devices of one set of drivers for the program's clients, and then waits to serve
-// the first context on them. One thread makes all calls but take(), and must outlive that context.
+// the first context on them. Later contexts get the workers that earlier ones have left, or new ones. One
+// thread makes all calls but take(), and must outlive those contexts.
 class FirstWorker {
  public:
   // The setting starts workers that load this set.
@@ -26,6 +28,8 @@ class FirstWorker {
 
   // Returns the worker to the first thread that asks, and null to the others.
   std::unique_ptr<WatchedWorker> take();
+  ServedContext::Workers workers_for(const journal::ContextRequest& request);
+  ReadyWorkers& ready_workers() { return ready_; }
 
  private:
   void start() STINT_REQUIRES(mutex_);
@@ -33,6 +37,7 @@ class FirstWorker {
 
   ContextSetting setting_;
   std::uint32_t drivers_;
+  ReadyWorkers ready_{setting_.start_worker, setting_.monitor};
   Mutex mutex_;
   std::unique_ptr<WatchedWorker> worker_ STINT_GUARDED_BY(mutex_);
   int failures_ = 0;

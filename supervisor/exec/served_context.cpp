@@ -17,12 +17,12 @@ struct ContextAbandoned : std::exception {};
 }  // namespace
 
 ServedContext::ServedContext(const ContextSetting& setting, std::uint32_t number, ContextDevice device,
-                             TakeWorker take_worker)
+                             Workers workers)
     : setting_(setting),
       number_(number),
       folder_(setting.place.context_folder(number)),
       device_(std::move(device)),
-      take_worker_(std::move(take_worker)),
+      workers_(std::move(workers)),
       wish_(setting.monitor.requests.is_pause_asked() ? Wish::pause : Wish::work),
       thread_([this] { serve(); }) {}
 
@@ -160,7 +160,7 @@ bool ServedContext::drive() {
   note_position(work_->slots().newest().snapshot().cursor);
   wait_while_paused();
   DeviceSupervisor supervisor(device_.key, device_.info, setting_.request.settings, setting_.monitor,
-                              setting_.start_worker, take_worker_());
+                              workers_.start, workers_.take());
   // The worker is killed with its supervisor. A driver may be slow to let it go, and nothing waits for that.
   const std::shared_ptr<void> forget_worker(
       &supervisor, [this](void* owner) { setting_.monitor.set_worker(owner, std::nullopt); });
@@ -175,8 +175,10 @@ bool ServedContext::drive() {
     work_->sync();
     wait_while_paused();
   };
-  return work_between_pauses([this] { return request(); }, [this] { return wish_ == Wish::pause; }, work,
-                             rest);
+  const bool is_released =
+      work_between_pauses([this] { return request(); }, [this] { return wish_ == Wish::pause; }, work, rest);
+  if (is_released) workers_.give_back(supervisor.release_worker());
+  return is_released;
 }
 
 void ServedContext::wait_while_paused() {

@@ -20,14 +20,17 @@ struct ContextDevice {
 };
 
 // Serves one context of a program, with a DeviceSupervisor on a thread of its own. When the program releases
-// the context, its worker goes. When Stint fails, the program's next call on it fails.
+// the context, its worker is given back. When Stint fails, the program's next call on it fails.
 class ServedContext {
  public:
-  // This is called on the context's thread. It returns a worker that is running already, or null.
-  using TakeWorker = std::function<std::unique_ptr<WatchedWorker>()>;
+  // These are called on the context's thread.
+  struct Workers {
+    std::function<std::unique_ptr<WatchedWorker>()> take;  // It returns one that is running already, or null.
+    StartWorker start;
+    std::function<void(std::unique_ptr<WatchedWorker>)> give_back;
+  };
 
-  ServedContext(const ContextSetting& setting, std::uint32_t number, ContextDevice device,
-                TakeWorker take_worker);
+  ServedContext(const ContextSetting& setting, std::uint32_t number, ContextDevice device, Workers workers);
   ~ServedContext();  // This abandons the context, and waits for its thread.
   ServedContext(const ServedContext&) = delete;
   ServedContext& operator=(const ServedContext&) = delete;
@@ -80,7 +83,7 @@ class ServedContext {
   std::uint32_t number_;
   Path folder_;
   ContextDevice device_;
-  TakeWorker take_worker_;
+  Workers workers_;
   std::optional<ContextWork> work_;
 
   std::atomic<bool> has_work_ = false;

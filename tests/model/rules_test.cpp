@@ -190,6 +190,25 @@ TEST(ProgramRules, AFullJournalBringsTheCheckpointForward) {
   EXPECT_EQ(run.counters().restarts, 0U);
 }
 
+TEST(ProgramRules, ContextsInTurnShareAWorkerAndNoMemory) {
+  std::atomic<cl_uint> workers = 0;
+  RunOptions options;
+  options.prepare_worker = [&](WorkerThread&, const WorkerThread*) { ++workers; };
+  ServedRun run(options);
+  // A context that follows another closely may find that one's worker still at its last checkpoint.
+  for (cl_uint turn = 1; turn <= 8 || 2 * workers > turn; ++turn) {
+    ASSERT_LT(turn, 100U);
+    Host host;
+    cl_mem counts =
+        host.make(client().clCreateBuffer, host.context, cl_mem_flags{}, std::size_t{64}, nullptr);
+    host.add(counts, 16, turn);
+    ASSERT_EQ(host.values(counts), Words{turn});
+    if (turn == 5) run.kill_workers();
+    host.add(counts, 16, 1);
+    ASSERT_EQ(host.values(counts), Words{turn + 1});
+  }
+}
+
 TEST(ProgramRules, ThreadsWithContextsOfTheirOwnSurviveResets) {
   std::atomic<int> launches = 0;
   constexpr std::array kinds{FaultKind::loud, FaultKind::zeros, FaultKind::crash};

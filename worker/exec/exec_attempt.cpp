@@ -49,6 +49,14 @@ ExecAttempt::ExecAttempt(const EngineContext& context, order::Start start)
       order_(decode<ExecOrder>(std::exchange(start.work, {}), "The supervisor's message")),
       engine_(context, std::move(start)) {}
 
+void ExecAttempt::run() {
+  engine_.run(*this);
+  if (!is_over_) return;
+  // The worker may serve another context, and this one's files and memory must go.
+  races_.reset();
+  runner_.reset();
+}
+
 void ExecAttempt::restore(const SlotReader* slot) {
   const journal::MeetingPlace place(to_path(order_.meeting_place));
   devices_ = requested_devices(place, place.request(order_.context).value());

@@ -20,7 +20,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
  public:
   ExecAttempt(const EngineContext& context, order::Start start);
 
-  void run() override { engine_.run(*this); }
+  void run() override;
 
  private:
   void restore(const SlotReader* slot) override;
