@@ -190,6 +190,41 @@ TEST(ProgramRules, AFullJournalBringsTheCheckpointForward) {
   EXPECT_EQ(run.counters().restarts, 0U);
 }
 
+TEST(ProgramRules, SlicesGoOnWhileACheckpointIsDownloadedAndLeaveItAsItWas) {
+  enum class Download { free, to_be_held, held };
+  std::atomic<Download> download = Download::free;
+  static thread_local bool runs_slices = false;
+  RunOptions options = before_each_add([](WorkerThread&, const KernelCall&) { runs_slices = true; });
+  options.prepare_worker = [&, prepare = options.prepare_worker](WorkerThread& worker,
+                                                                 const WorkerThread* previous) {
+    prepare(worker, previous);
+    worker.gpu.before_command = [&](FakeGpu::Command command) {
+      auto awaited = Download::to_be_held;
+      if (command == FakeGpu::Command::download && !runs_slices &&
+          download.compare_exchange_strong(awaited, Download::held))
+        wait_until("the slices beside a download", [&] { return download == Download::free; });
+    };
+  };
+  options.settings.checkpoint_every = 1ms;
+  ServedRun run(options);
+  Host host;
+  cl_mem counts = host.zeros(1000);
+  cl_uint added = 0;
+  const auto step = [&] {
+    host.add(counts, 1000, 1);
+    EXPECT_EQ(host.values(counts), Words{++added});
+  };
+  step();
+  for (download = Download::to_be_held; download != Download::held;) step();
+  const auto before = run.counters().checkpoints;
+  for (int i = 0; i < 5; ++i) step();
+  EXPECT_EQ(run.counters().checkpoints, before);
+  download = Download::free;
+  wait_until("the checkpoint", [&] { return run.counters().checkpoints > before; });
+  run.kill_workers();
+  step();
+}
+
 TEST(ProgramRules, ContextsInTurnShareAWorkerAndNoMemory) {
   std::atomic<cl_uint> workers = 0;
   RunOptions options;

@@ -115,7 +115,14 @@ Boundary ExecAttempt::boundary() const {
   return {cursor(), follows_read_ || wants_preview_ || runner_->needs_checkpoint()};
 }
 
-std::uint64_t ExecAttempt::bytes_that_snapshots_wait_for() { return runner_->objects().stored_bytes(); }
+// A short program should not pay for a first checkpoint, even for one in the background. After that, each
+// slot must once get all of the memory, and then only what has changed.
+std::uint64_t ExecAttempt::bytes_that_snapshots_wait_for() {
+  constexpr std::uint64_t slots = 4;
+  const auto bytes = snapshots_ < slots ? runner_->objects().stored_bytes()
+                                        : runner_->objects().bytes_changed_since(last_saved_);
+  return snapshots_ > 0 && bytes <= most_copied_bytes(context_.session.device.info) ? 0 : bytes;
+}
 
 SnapshotRequest ExecAttempt::snapshot() {
   // A resume could not put right a checkpoint that disagrees with what the program has read.
@@ -135,7 +142,9 @@ SnapshotRequest ExecAttempt::snapshot() {
   SavedContext saved{runner_->state(), planner_->kinds()};
   if (is_over_) saved.runner.objects = {};
   SnapshotRequest request = snapshot_of(saved, std::exchange(last_saved_, saved.runner.next),
-                                        runner_->objects(), engine_, context_.session.down);
+                                        runner_->objects(), engine_, context_.session);
+  if (devices_.size() > 1) request.from_copies = false;
+  ++snapshots_;
   request.snapshot.cursor = cursor();
   request.snapshot.progress = context_.phases.progress;
   uncommitted_ = saved.runner.next;
@@ -353,6 +362,9 @@ std::uint64_t ExecAttempt::perform_other() {
       read == nullptr ? 0 : runner_->objects().memory(read->from.memory).unit_bytes * volume(read->size);
   follows_read_ = read != nullptr;
   if (read != nullptr) last_read_ = runner_->record().number;
+  // The driver must not refuse the program's memory because of a checkpoint's copies.
+  if (runner_->record().wishes.verdict)
+    engine_.queue().wait_for(context_.session.down.tasks.last(), "writing a checkpoint");
   engine_.queue().allow_for_bytes(read_bytes + bytes_moved_by(command, runner_->objects()));
   note_command();
   runner_->perform(engine_.queue().queues.ordered());

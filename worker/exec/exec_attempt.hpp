@@ -92,6 +92,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::optional<CommandNumber> uncommitted_;  // The first command after a checkpoint that is on its way.
   CommandNumber last_saved_ = 0;              // The same, for the last checkpoint of this attempt.
   bool has_checkpoint_ = false;
+  std::uint64_t snapshots_ = 0;
   Clock::time_point last_busy_ = Clock::now();
   Clock::time_point announced_idle_;
   std::set<std::string> notices_;

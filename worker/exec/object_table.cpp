@@ -126,6 +126,14 @@ ObjectTable::Program& ObjectTable::program(ObjectId id) { return live_object(pro
 
 const cl::Sampler& ObjectTable::sampler(ObjectId id) { return live_object(samplers_, id, "sampler").second; }
 
+std::uint64_t ObjectTable::bytes_changed_since(CommandNumber command) const {
+  std::uint64_t bytes = 0;
+  for (const auto& [id, memory] : memory_) {
+    if (memory.storage->id() == id && memory.storage->changed_at >= command) bytes += memory.storage->bytes;
+  }
+  return bytes;
+}
+
 ObjectsDescription ObjectTable::describe() const {
   ObjectsDescription description;
   for (const auto& [id, entry] : programs_)

@@ -26,18 +26,35 @@ Payload payload_of(const StorageDescription& storage) {
 
 cl::Buffer buffer_of(const ObjectTable::Memory& memory) { return cl::Buffer(memory.handle(), true); }
 
-// Returns no version for memory that has changed lately, or is so small that a copy costs less than a digest.
-// No command tells whether a kernel has cast `const` away, so the device is asked for the digest of a buffer
-// that a kernel was lent. There is no such cast for an image.
+// Returns no version for memory that a kernel has written lately, or that is so small that a copy costs less
+// than a digest. No command tells whether a kernel has cast `const` away, so the device is asked for the
+// digest of a buffer that a kernel was lent. There is no such cast for an image.
 std::string version_of(const StorageDescription& storage, const ObjectTable::Memory& memory,
                        CommandNumber previous, IntegrityCheck& integrity) {
-  if (storage.changed_at >= previous || storage.bytes < chunk_bytes) return {};
+  const bool is_written = storage.written_by_kernel_at != 0 && storage.written_by_kernel_at >= previous;
+  if (is_written || storage.bytes < chunk_bytes) return {};
   const bool is_in_doubt = storage.lent_to_kernel_at != 0 && !memory.is_image;
   return fmt::format("{} {} {}", storage.id(), storage.changed_at,
                      is_in_doubt ? integrity.digest_of(buffer_of(memory), storage.bytes) : 0);
 }
 
+// The device may be fuller than this worker knows. If it has been reset instead, that shows again at once.
+cl::Buffer try_room_for_copies(const Device& device, SliceQueue& queue, std::uint64_t bytes) {
+  try {
+    if (bytes <= most_copied_bytes(device.info)) return touched_buffer(device, queue, bytes);
+  } catch (const cl::Error&) {
+    return {};
+  }
+  return {};
+}
+
 }  // namespace
+
+// The program, and others beside it, may want the rest. A copy on a CPU would only take cores from the
+// kernels.
+std::uint64_t most_copied_bytes(const DeviceInfo& device) {
+  return device.is_cpu() || !device.is_thread_safe() ? 0 : device.memory_bytes / 16;
+}
 
 SavedContext read_saved_context(const SlotReader* slot, const SlotLayout& layout) {
   if (slot == nullptr) return {};
@@ -72,19 +89,20 @@ void restore_memory(const SlotReader& slot, const SlotLayout& layout, const Save
 }
 
 SnapshotRequest snapshot_of(const SavedContext& saved, CommandNumber previous, ObjectTable& objects,
-                            Engine& engine, Transfer& down) {
+                            Engine& engine, DeviceSession& session) {
+  const auto began = Clock::now();
+  Transfer& down = session.down;
   SliceQueue& queue = engine.queue();
   auto description = journal::encode_named(saved);
   std::vector<Payload> payloads{{"0 ", ElementType::u8, {description.size()}}};
-  SnapshotRequest request;
+  SnapshotRequest request{.from_copies = true, .make_room = [&session, &queue](std::uint64_t bytes) {
+                            return try_room_for_copies(session.device, queue, bytes);
+                          }};
   // The slot is opened by a download task, so every write to it must be one too.
   const auto download = [&queue, &down](std::function<void()> work) {
     queue.wait_for(down.tasks.add(std::move(work)), "writing a checkpoint");
   };
-  request.memory.push_back({.download = [download, description](const Transfer::Handler& handle) mutable {
-    download([&] { handle(0, std::as_writable_bytes(std::span(description))); });
-  }});
-
+  request.memory.push_back({.contents = std::move(description)});
   for (const auto& storage : saved.runner.objects.storage) {
     if (!has_contents(storage)) continue;
     payloads.push_back(payload_of(storage));
@@ -109,6 +127,7 @@ SnapshotRequest snapshot_of(const SavedContext& saved, CommandNumber previous, O
   std::uint64_t header_bytes = 0;
   for (const auto& payload : payloads) header_bytes += header_bytes_for(payload.name, payload.shape);
   request.snapshot.layout = lay_out_slot(std::move(payloads), header_bytes);
+  request.preparation = since(began);
   return request;
 }
 

@@ -22,9 +22,12 @@ SavedContext read_saved_context(const SlotReader* slot, const SlotLayout& layout
 // Puts back the contents of the objects that `saved` describes, which must exist again.
 void restore_memory(const SlotReader& slot, const SlotLayout& layout, const SavedContext& saved,
                     ObjectTable& objects, SliceQueue& queue, Transfer& up);
-// Gives a request its layout and memory. The device must be idle, and stay so until the snapshot is written.
+// Returns how much a snapshot may copy on the device, so that slices can go on while it is downloaded.
+std::uint64_t most_copied_bytes(const DeviceInfo& device);
+
+// Gives a request its layout and memory. The device must be idle.
 // `previous` is the first command that was not done at the last snapshot.
 SnapshotRequest snapshot_of(const SavedContext& saved, CommandNumber previous, ObjectTable& objects,
-                            Engine& engine, Transfer& down);
+                            Engine& engine, DeviceSession& session);
 
 }  // namespace stint::exec

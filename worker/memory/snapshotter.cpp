@@ -4,7 +4,27 @@
 
 namespace stint {
 
+// Only what the slot lacks is copied.
+bool Snapshotter::try_make_room(SnapshotRequest& request, const Versions& held) {
+  constexpr std::uint64_t alignment = 256;
+  const auto began = Clock::now();
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < request.memory.size(); ++i) {
+    auto& memory = request.memory[i];
+    const Payload& payload = request.snapshot.layout.payloads.at(i);
+    if (held.contains({memory.version, payload.offset})) continue;
+    if (memory.download) return false;
+    memory.copy_offset = bytes;
+    if (memory.contents.empty()) bytes += round_up(payload.bytes(), alignment);
+  }
+  const cl::Buffer room = bytes == 0 ? cl::Buffer() : request.make_room(bytes);
+  for (auto& memory : request.memory) memory.copy = room;
+  request.preparation += since(began);
+  return room() != nullptr;
+}
+
 void Snapshotter::take(const Path& slot, SnapshotRequest request) {
+  if (request.from_copies && request.make_room) request.from_copies = try_make_room(request, slots_[slot]);
   const bool from_copies = request.from_copies;
   if (!from_copies) queue_.wait_until_at_most(0);
   const auto began = Clock::now();
@@ -28,9 +48,11 @@ void Snapshotter::take(const Path& slot, SnapshotRequest request) {
       memory.download([&](std::uint64_t offset, std::span<std::byte> piece) {
         pending.writer->write(payload, offset, piece);
       });
-    } else if (from_copies) {
-      copy_on_device(queue_, memory.buffer, memory.copy, payload.bytes());
+    } else if (from_copies && memory.contents.empty()) {
+      copy_on_device(queue_, memory.buffer, memory.copy, payload.bytes(), memory.copy_offset);
     }
+    // The source may release the buffer during the download, and count on its room.
+    if (from_copies) memory.buffer = cl::Buffer();
   }
   pending.download = down_.tasks.add([this, &pending, before, capture = integrity_.capture()] {
     sleep_until_complete(capture.copied);
@@ -41,27 +63,36 @@ void Snapshotter::take(const Path& slot, SnapshotRequest request) {
   });
   if (from_copies) return;
   queue_.wait_for(pending.download, "writing a checkpoint");
-  pending.cost = since(began);
+  pending.cost = since(began) - pending.one_off_cost;
 }
 
 void Snapshotter::download(Pending& pending) {
   SnapshotRequest& request = pending.request;
   Versions now_held;
   for (std::size_t i = 0; i < request.memory.size(); ++i) {
-    const auto& memory = request.memory[i];
+    auto& memory = request.memory[i];
     const Payload& payload = request.snapshot.layout.payloads[i];
+    const auto began = Clock::now();
     const auto held = pending.held.find({memory.version, payload.offset});
     if (held != pending.held.end()) {
       pending.writer->keep(payload, held->second);
+    } else if (!memory.contents.empty()) {
+      pending.writer->write(payload, 0, std::as_bytes(std::span(memory.contents)));
     } else if (!memory.download) {
-      down_.move(request.from_copies ? memory.copy : memory.buffer, payload.bytes(),
-                 [&](std::uint64_t offset, std::span<std::byte> piece) {
-                   if (!pending.abandoned) pending.writer->write(payload, offset, piece);
-                 });
+      down_.move(
+          request.from_copies ? memory.copy : memory.buffer, payload.bytes(),
+          [&](std::uint64_t offset, std::span<std::byte> piece) {
+            if (!pending.abandoned) pending.writer->write(payload, offset, piece);
+          },
+          request.from_copies ? memory.copy_offset : 0);
     }
+    if (last_versions_.contains(memory.version)) pending.one_off_cost += since(began);
+    memory.buffer = memory.copy = cl::Buffer();
     if (!memory.version.empty())
       now_held[{memory.version, payload.offset}] = pending.writer->checksums_of(payload);
   }
+  last_versions_.clear();
+  for (const auto& each : now_held) last_versions_.insert(each.first.first);
   pending.held = std::move(now_held);
   request.snapshot.digest = pending.writer->digest();
   if (request.source_state) request.snapshot.source_state = request.source_state();
@@ -73,7 +104,7 @@ std::optional<Snapshotter::Written> Snapshotter::collect() {
   pending_->download.get();
   const auto pending = std::exchange(pending_, nullptr);
   slots_[pending->slot] = std::move(pending->held);
-  return Written{std::move(pending->request.snapshot), pending->cost};
+  return Written{std::move(pending->request.snapshot), pending->request.preparation + pending->cost};
 }
 
 void Snapshotter::wait() {

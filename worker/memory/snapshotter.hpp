@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct SnapshotRequest {
   struct Memory {
     cl::Buffer buffer;
     cl::Buffer copy;  // With `from_copies`, this is room on the device for a copy of the buffer.
+    std::uint64_t copy_offset = 0;
+    std::string contents;  // A source may set this instead of `buffer`.
     // A source may set this instead of `buffer`, but not with `from_copies`. It must give the handler all of
     // the bytes before it returns.
     std::function<void(const Transfer::Handler&)> download;
@@ -30,6 +33,10 @@ struct SnapshotRequest {
   std::vector<Memory> memory;  // There is one entry for each payload of the layout.
   // If this is set, the memory is copied on the device, and the copy is downloaded while slices go on.
   bool from_copies = false;
+  // If this is set, it gives the room for all copies, which is released after the download. Where it returns
+  // a null buffer, the slices wait instead.
+  std::function<cl::Buffer(std::uint64_t bytes)> make_room;
+  Seconds preparation{};         // The slices have waited this long for the request.
   bool will_be_flushed = false;  // This is only a hint, for SlotWriter.
   // Gives the snapshot's `source_state`. It is called from a download task, after all earlier ones.
   std::function<std::string()> source_state;
@@ -69,9 +76,11 @@ class Snapshotter {
     std::atomic<bool> abandoned = false;
     std::optional<SlotWriter> writer;
     Seconds cost{};
+    Seconds one_off_cost{};  // This went into memory that has stopped changing, and that the slot now has.
     Task download;
   };
 
+  static bool try_make_room(SnapshotRequest& request, const Versions& held);
   void download(Pending& pending);
 
   SliceQueue& queue_;
@@ -79,6 +88,7 @@ class Snapshotter {
   Transfer& down_;
   std::unique_ptr<Pending> pending_;
   std::map<Path, Versions> slots_;
+  std::set<std::string> last_versions_;  // Only download tasks use it.
 };
 
 }  // namespace stint

@@ -21,7 +21,8 @@ Transfer::Transfer(const Device& device, Direction direction)
   staging_.resize(1);
 }
 
-void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle) {
+void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle,
+                    std::uint64_t start) {
   std::atomic<std::uint64_t> taken = 0;
   const auto work = [&](std::unique_ptr<PinnedMemory>& staging) {
     const auto needed = std::bit_ceil(std::min(bytes, piece_bytes));
@@ -29,7 +30,8 @@ void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler
       staging = std::make_unique<PinnedMemory>(device_.context, queue_, needed);
     }
     for (auto offset = taken.fetch_add(piece_bytes); offset < bytes; offset = taken.fetch_add(piece_bytes)) {
-      move_piece(buffer, offset, staging->bytes().first(std::min(piece_bytes, bytes - offset)), handle);
+      move_piece(buffer, start, offset, staging->bytes().first(std::min(piece_bytes, bytes - offset)),
+                 handle);
     }
   };
   std::vector<std::future<void>> others;
@@ -40,20 +42,20 @@ void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler
   for (auto& other : others) other.get();
 }
 
-void Transfer::move_piece(const cl::Buffer& buffer, std::uint64_t offset, std::span<std::byte> piece,
-                          const Handler& handle) {
+void Transfer::move_piece(const cl::Buffer& buffer, std::uint64_t start, std::uint64_t offset,
+                          std::span<std::byte> piece, const Handler& handle) {
   cl::Event event;
   if (direction_ == Direction::upload) {
     handle(offset, piece);
-    queue_.enqueueWriteBuffer(buffer, CL_FALSE, offset, piece.size(), piece.data(), nullptr, &event);
+    queue_.enqueueWriteBuffer(buffer, CL_FALSE, start + offset, piece.size(), piece.data(), nullptr, &event);
   } else {
-    queue_.enqueueReadBuffer(buffer, CL_FALSE, offset, piece.size(), piece.data(), nullptr, &event);
+    queue_.enqueueReadBuffer(buffer, CL_FALSE, start + offset, piece.size(), piece.data(), nullptr, &event);
   }
   event.wait();
   event_status(event);
-  const auto [start, end] = profile(event);
+  const auto [began, ended] = profile(event);
   if (direction_ == Direction::download) handle(offset, piece);
-  busy_ns += std::chrono::duration_cast<std::chrono::nanoseconds>(end - start).count();
+  busy_ns += std::chrono::duration_cast<std::chrono::nanoseconds>(ended - began).count();
   moved_bytes += piece.size();
 }
 

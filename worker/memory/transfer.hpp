@@ -21,13 +21,14 @@ class Transfer : public TransferActivity {
 
   Transfer(const Device& device, Direction direction);
 
-  // Call these two only from a task in `tasks`. move() transfers the first `bytes` of the buffer.
-  void move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle);
+  // Call these two only from a task in `tasks`. move() transfers `bytes` of the buffer, and the
+  // handler's offsets count from `start`.
+  void move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle, std::uint64_t start = 0);
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
 
  private:
-  void move_piece(const cl::Buffer& buffer, std::uint64_t offset, std::span<std::byte> piece,
-                  const Handler& handle);
+  void move_piece(const cl::Buffer& buffer, std::uint64_t start, std::uint64_t offset,
+                  std::span<std::byte> piece, const Handler& handle);
 
   const Device& device_;
   Direction direction_;
