@@ -150,9 +150,13 @@ class Programs:
         program = self.baseline.with_name(case.program)
         return [program, case.workload, *words(settings | case.params | case.inputs), f"table={case.table}"]
 
+    def laps(self):
+        """A library may print lines of its own before them."""
+        return json.loads(self.output.read_text().splitlines()[-1])
+
     def time_baseline(self, case, mode="plain"):
         wall = self.wall_time(self.baseline_command(case, mode))
-        return Timing(wall, json.loads(self.output.read_text()))
+        return Timing(wall, self.laps())
 
     def exec_command(self, case, *flags):
         shutil.rmtree(self.run_folder, ignore_errors=True)
@@ -161,7 +165,7 @@ class Programs:
 
     def time_exec(self, case):
         wall = self.wall_time(self.exec_command(case))
-        return Timing(wall, self.status() | json.loads(self.output.read_text()))
+        return Timing(wall, self.status() | self.laps())
 
     def exec_is_equal(self):
         files = list(self.baseline_folder.iterdir())

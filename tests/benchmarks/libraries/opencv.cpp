@@ -14,6 +14,8 @@
 int main(int count, char** words) {
   const baseline::Settings settings(count, words);
   setenv("OPENCV_OPENCL_DEVICE", ("::" + settings.text("device")).c_str(), 1);
+  // Otherwise each side of the comparison would delete the binaries that the other has cached.
+  setenv("OPENCV_OPENCL_CACHE_CLEANUP", "0", 1);
   if (!cv::ocl::useOpenCL()) {
     std::cerr << "OpenCV does not use the device.\n";
     return 1;
