@@ -168,11 +168,12 @@ def test_copies_of_files_stay_where_the_history_is_short(small):
     run, command = small
     words = command("""
 context = Context(2)
+large = cl.Buffer(context.queue.context, 0, 2**20)
 context.square()
 if not os.path.exists("stopped"):
     # The history covers a checkpoint here, and not the large read.
     time.sleep(0.5)
-    cl.enqueue_copy(context.queue, np.empty(2**18, np.uint32), cl.Buffer(context.queue.context, 0, 2**20))
+    cl.enqueue_copy(context.queue, np.empty(2**18, np.uint32), large)
     open("out", "w").write("late")
     open("stopped", "w").close()
     time.sleep(600)
