@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -127,6 +128,9 @@ void ServedRun::stop() {
   for (const auto& context : context_folders(run_)) {
     if (const Path file = journal::replies_file(context.second); is_file(file)) journal::fail_context(file);
   }
+  // A context that is still replaying has no replies yet. If it goes live now, it must not wait for a worker.
+  const SharedFile doorbell(run_.contexts() / "doorbell");
+  reinterpret_cast<journal::Doorbell*>(doorbell.bytes().data())->supervisor = INT_MAX;
 }
 
 ExecCursor ServedRun::stored_cursor() const {
