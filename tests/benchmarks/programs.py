@@ -64,6 +64,8 @@ class Programs:
         self.output, self.errors = work / "output", work / "errors"
         self.patience = patience
         os.environ["XDG_STATE_HOME"] = str((work / "state").resolve())  # These runs are not for `stint list`.
+        # Stint remembers there how a binary was made, so a cache of binaries must not outlast it.
+        os.environ["OPENCV_OPENCL_CACHE_DIR"] = str((work / "opencv").resolve())
         self.longest_launch_ms = None  # of Stint's runs, since it was last cleared
         self.devices = self.ask("devices")
         self.device = self.choose(device)

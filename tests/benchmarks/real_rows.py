@@ -62,7 +62,7 @@ def opencv(workloads):
         return library_case("opencv", "video", width=width, height=height, count=count)
 
     workloads.laps(case(1))  # The first frame builds the kernels.
-    return counted(workloads, case, 10)
+    return counted(workloads, case, 2)
 
 
 def openmm(bench):
