@@ -2,6 +2,8 @@
 
 #include <map>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace stint {
 
@@ -19,5 +21,21 @@ struct ProgramSource {
 
   bool operator==(const ProgramSource&) const = default;
 };
+
+// Splits build options at the blanks outside double quotes. The last word may be empty.
+inline std::vector<std::string> option_words(std::string_view options) {
+  std::vector<std::string> words(1);
+  bool is_quoted = false;
+  for (const char letter : options) {
+    if (letter == '"') {
+      is_quoted = !is_quoted;
+    } else if (static_cast<unsigned char>(letter) > ' ' || is_quoted) {
+      words.back() += letter;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
 
 }  // namespace stint

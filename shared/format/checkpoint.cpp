@@ -3,6 +3,17 @@
 #include <algorithm>
 
 namespace stint {
+namespace {
+
+constexpr std::uint64_t fixed_header_bytes = 6 * kib;  // This holds the other keys and the slow ranges.
+
+}  // namespace
+
+std::vector<Payload> SlotLayout::all_payloads() const {
+  auto all = payloads;
+  all.insert(all.end(), own_payloads.begin(), own_payloads.end());
+  return all;
+}
 
 const Payload* SlotLayout::find(std::string_view name) const {
   const auto found = std::ranges::find(payloads, name, &Payload::name);
@@ -16,7 +27,6 @@ std::uint64_t header_bytes_for(std::string_view name, const Shape& shape) {
 }
 
 SlotLayout lay_out_slot(std::vector<Payload> payloads, std::uint64_t array_header_bytes) {
-  constexpr std::uint64_t fixed_header_bytes = 6 * kib;  // This holds the other keys and the slow ranges.
   std::uint64_t offset = fixed_header_bytes + array_header_bytes;
   SlotLayout layout{.payloads = std::move(payloads)};
   for (auto& payload : layout.payloads) {
@@ -27,6 +37,15 @@ SlotLayout lay_out_slot(std::vector<Payload> payloads, std::uint64_t array_heade
   }
   layout.checksums_offset = round_up(offset, 8);
   return layout;
+}
+
+SlotLayout with_more_payloads(const SlotLayout& layout, const std::vector<Payload>& more) {
+  auto payloads = layout.payloads;
+  auto header_bytes =
+      (payloads.empty() ? layout.checksums_offset : payloads.front().offset) - fixed_header_bytes;
+  for (const auto& payload : more)
+    header_bytes += header_bytes_for(payloads.emplace_back(payload).name, payload.shape);
+  return lay_out_slot(std::move(payloads), header_bytes);
 }
 
 Counters& Counters::operator+=(const Counters& other) {

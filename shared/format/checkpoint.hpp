@@ -31,8 +31,11 @@ struct SlotLayout {
   std::vector<Payload> payloads;
   std::uint64_t checksums_offset = 0;
   std::uint64_t chunks = 0;
+  // These hold the engine's rewritten kernels and stopped work-items, and lie after the others.
+  std::vector<Payload> own_payloads;
 
   [[nodiscard]] std::uint64_t file_bytes() const { return checksums_offset + chunks * 8; }
+  [[nodiscard]] std::vector<Payload> all_payloads() const;
   [[nodiscard]] const Payload* find(std::string_view name) const;
 };
 
@@ -40,6 +43,23 @@ struct SlotLayout {
 std::uint64_t header_bytes_for(std::string_view name, const Shape& shape);
 // Places the payloads one after another, behind a header that has `array_header_bytes` for its arrays.
 SlotLayout lay_out_slot(std::vector<Payload> payloads, std::uint64_t array_header_bytes);
+
+// Places further payloads after those of a layout, and makes room for them in its header.
+SlotLayout with_more_payloads(const SlotLayout& layout, const std::vector<Payload>& more);
+
+// A kernel whose work-items can stop inside their loops. It needs no Clang and no file in order to be built.
+struct RewrittenKernel {
+  static constexpr bool is_private = true;  // It has the user's source in it.
+
+  std::uint64_t key = 0;  // This identifies the original's source, options, name and device.
+  std::string made_by;    // This names the driver whose macros it has, and the worker that wrote it.
+  std::string text;       // It is empty if the kernel has no loop that could be long.
+  std::string options;
+  // These are as in suspend::Rewritten.
+  bool has_group_functions = false;
+  bool has_sub_groups = false;
+  std::string carried_product;
+};
 
 // Describes the state of the work at one cursor, as a worker wrote it into a slot.
 struct Snapshot {

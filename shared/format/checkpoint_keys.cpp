@@ -15,6 +15,7 @@ void fields(Fields& field, Cursor& cursor) {
   field("stage", cursor.launch[3]);
   field("repeat", cursor.launch[4]);
   field("item", cursor.item);
+  field("fuel", cursor.fuel, 0);
   if (field.is_reading()) cursor.launch[1] = cursor.sizes[0] != 0 ? 1 : 0;
 }
 
@@ -37,6 +38,7 @@ void fields(Fields& field, SlotLayout& layout) {
   field("payloads", layout.payloads);
   field("checksums_offset", layout.checksums_offset);
   field("chunks", layout.chunks);
+  field("own_payloads", layout.own_payloads, {});
 }
 
 void fields(Fields& field, Snapshot& snapshot) {
@@ -71,6 +73,18 @@ void fields(Fields& field, Checkpoint& checkpoint) {
   field("changes", checkpoint.changes, 0);
 }
 
+void fields(Fields& field, RewrittenKernel& kernel) {
+  field("key", kernel.key);
+  field("made_by", kernel.made_by);
+  field("text", kernel.text);
+  field("options", kernel.options);
+  field("has_group_functions", kernel.has_group_functions);
+  field("has_sub_groups", kernel.has_sub_groups);
+  field("carried_product", kernel.carried_product);
+}
+
 STINT_ENCODABLE(Checkpoint)
+STINT_ENCODABLE(RewrittenKernel)
+STINT_ENCODABLE(std::vector<RewrittenKernel>)
 
 }  // namespace stint

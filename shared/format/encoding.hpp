@@ -17,7 +17,9 @@ constexpr std::uint32_t format_version = 1;
 constexpr std::uint32_t changed_run_version = 2;
 // A program's run has this version since its structs are stored by named keys.
 constexpr std::uint32_t program_run_version = 3;
-constexpr std::uint32_t newest_format_version = program_run_version;
+// An older Stint would start the stopped work-items of a checkpoint again.
+constexpr std::uint32_t stopped_items_version = 4;
+constexpr std::uint32_t newest_format_version = stopped_items_version;
 // This is the version of a sealed file that holds a T.
 template <typename T>
 constexpr std::uint32_t format_version_of = format_version;

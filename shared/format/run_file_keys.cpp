@@ -39,6 +39,7 @@ void fields(Fields& field, Settings& settings) {
   field("recheck_percent", settings.recheck_percent);
   field("expect_rows", settings.expect_rows);
   field("allow_sleep", settings.allow_sleep);
+  field("suspend", settings.suspend, std::nullopt);
 }
 
 void fields(Fields& field, Position& position) {
@@ -81,6 +82,11 @@ void fields(Fields& field, KernelRecord& kernel) {
   field("reason", kernel.reason);
 }
 
+void fields(Fields& field, LongLaunch& launch) {
+  field("kernel", launch.kernel);
+  field("time_s", launch.time_s);
+}
+
 void fields(Fields& field, Status& status) {
   field("state", status.state);
   field("job", status.job);
@@ -101,7 +107,10 @@ void fields(Fields& field, Status& status) {
   field("watchdog_s", status.watchdog_s, std::nullopt);
   field("stopped_by_system", status.stopped_by_system, false);
   field("is_inside_program", status.is_inside_program, false);
+  field("long_launch", status.long_launch, std::nullopt);
 }
+
+void fields(Fields& field, KnownLongKernels& known) { field("keys", known.keys); }
 
 void fields(Fields& field, KnownRun& run) { field("folder", run.folder); }
 
@@ -126,6 +135,7 @@ void fields(Fields& field, CheckedDriver& checked) {
 }
 
 STINT_ENCODABLE(CheckedDriver)
+STINT_ENCODABLE(KnownLongKernels)
 STINT_ENCODABLE(KnownRun)
 STINT_ENCODABLE(KnownScratch)
 STINT_ENCODABLE(Ticket)

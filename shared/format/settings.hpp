@@ -36,6 +36,7 @@ struct Settings {
   std::optional<double> recheck_percent;
   std::optional<std::uint64_t> expect_rows;
   std::optional<bool> allow_sleep;
+  std::optional<std::vector<std::string>> suspend;
 
   // Returns these settings, with each one that is not set taken from `last`.
   [[nodiscard]] Settings over(const Settings& last) const {
@@ -43,7 +44,7 @@ struct Settings {
     const auto keep = [&](auto... flag) { ((merged.*flag = merged.*flag ? merged.*flag : last.*flag), ...); };
     keep(&Settings::device, &Settings::slice, &Settings::watchdog, &Settings::checkpoint_every,
          &Settings::sync_every, &Settings::reset_limit, &Settings::device_memory, &Settings::recheck_percent,
-         &Settings::expect_rows, &Settings::allow_sleep);
+         &Settings::expect_rows, &Settings::allow_sleep, &Settings::suspend);
     if (!device) merged.chosen = last.chosen;
     return merged;
   }

@@ -32,6 +32,14 @@ struct Rates {
   std::optional<double> time_left_s;
 };
 
+// A launch whose work-items stop inside their loops.
+struct LongLaunch {
+  std::string kernel;
+  double time_s = 0;  // It has run for this long on the device.
+
+  bool operator==(const LongLaunch&) const = default;
+};
+
 // The supervisor keeps this in status.stint, with the position that its workers are at.
 struct Status {
   RunState state = RunState::interrupted;
@@ -55,6 +63,7 @@ struct Status {
   std::optional<double> watchdog_s;  // This is the shortest limit of the devices that the run has used.
   bool stopped_by_system = false;    // The state is `stopped`, but through a shutdown or its like.
   bool is_inside_program = false;    // A program under `stint exec` has started this supervisor.
+  std::optional<LongLaunch> long_launch;
 
   [[nodiscard]] bool has_supervisor() const {
     return state == RunState::running || state == RunState::paused || state == RunState::queued;

@@ -3,6 +3,7 @@
 #include "shared/base/program_source.hpp"
 #include "shared/format/checkpoint.hpp"
 #include "shared/format/fields.hpp"
+#include "shared/format/status.hpp"
 
 namespace stint {
 
@@ -11,6 +12,7 @@ void fields(Fields& field, ProgramSource& program);
 void fields(Fields& field, Cursor& cursor);
 void fields(Fields& field, SlowRange& range);
 void fields(Fields& field, Snapshot& snapshot);
+void fields(Fields& field, LongLaunch& launch);
 void fields(Fields& field, Counters& counters);
 
 }  // namespace stint

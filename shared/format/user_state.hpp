@@ -27,6 +27,11 @@ struct Ticket {
   std::string inside;  // This is the folder of the run whose program has started this one, if any.
 };
 
+// These kernels have had work-items that were too long for one launch. The newest comes last.
+struct KnownLongKernels {
+  std::vector<std::uint64_t> keys;
+};
+
 // Stint has passed its check on this driver.
 struct CheckedDriver {
   std::string platform;

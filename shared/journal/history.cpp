@@ -136,7 +136,8 @@ void HistoryReader::advance() {
 }
 
 bool HistoryExtent::covers(const ExecCursor& cursor) const {
-  return done >= cursor.command || (done + 1 == cursor.command && (cursor.item == 0 || has_begun_next));
+  return done >= cursor.command ||
+         (done + 1 == cursor.command && (!cursor.is_within_launch() || has_begun_next));
 }
 
 HistoryExtent measure_history(const Path& file, std::uint32_t context,

@@ -37,9 +37,12 @@ void read_json(const Json& in, Enum& value) {
   value = static_cast<Enum>(in.get<int>());
 }
 
-STINT_MESSAGE_KEYS(FailureWindow, from, to, most_work, overran)
-STINT_MESSAGE_KEYS(Tuning, slice, watchdog, patience, after_failure, failure_window, slow_ranges, least_cuts)
-STINT_MESSAGE_KEYS(InFlight, from, to, launches, most_work, first, first_end, minimal, where, layer, kernel)
+STINT_MESSAGE_KEYS(FailureWindow, from, to, most_work, overran, is_on_trial)
+STINT_MESSAGE_KEYS(LongKernel, key, from)
+STINT_MESSAGE_KEYS(Tuning, slice, watchdog, patience, after_failure, failure_window, slow_ranges,
+                   long_kernels, suspended, least_cuts)
+STINT_MESSAGE_KEYS(InFlight, from, to, launches, most_work, first, first_end, minimal, where, layer, kernel,
+                   kernel_key)
 STINT_MESSAGE_KEYS(DeviceInfo, name, platform, driver, address, type, vendor_id, compute_units,
                    most_group_items, most_local, local_memory_bytes, constant_bytes, memory_bytes,
                    most_buffer_bytes, shares_host_memory, nvidia_times_out)
@@ -67,8 +70,9 @@ STINT_MESSAGE_KEYS(DriverChecked, device)
 STINT_MESSAGE_KEYS(Notice, text)
 STINT_MESSAGE_KEYS(Kernels, kernels)
 STINT_MESSAGE_KEYS(Phase, doing, deadline, under_watchdog, in_flight, progress, cursor, counters, compiling,
-                   checks_driver)
-STINT_MESSAGE_KEYS(Saved, snapshot, last, finished, ended_itself, doubtful, cost, counters)
+                   checks_driver, long_launch)
+STINT_MESSAGE_KEYS(Saved, snapshot, last, finished, ended_itself, doubtful, cost, counters, work_digest)
+STINT_MESSAGE_KEYS(FoundLong, kernel)
 STINT_MESSAGE_KEYS(Failed, kind, code, message)
 }  // namespace report
 

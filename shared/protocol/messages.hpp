@@ -8,6 +8,7 @@
 #include "shared/base/error.hpp"
 #include "shared/base/program_source.hpp"
 #include "shared/format/checkpoint.hpp"
+#include "shared/format/status.hpp"
 #include "shared/slicing/device_info.hpp"
 #include "shared/slicing/in_flight.hpp"
 #include "shared/slicing/tuning.hpp"
@@ -101,6 +102,7 @@ struct Phase {
   // A compiler may be at work, so the deadline is extended while the worker uses CPU time.
   bool compiling = false;
   bool checks_driver = false;  // This is a step of that check, so a failure is Stint's own.
+  std::optional<LongLaunch> long_launch;
 };
 
 struct Saved {
@@ -112,6 +114,12 @@ struct Saved {
   bool doubtful = false;
   Seconds cost{};  // The slices lost this much time to the checkpoint.
   Counters counters;
+  std::uint64_t work_digest = 0;  // This is like the snapshot's digest, without the engine's own payloads.
+};
+
+// The supervisor remembers this, for later attempts and runs.
+struct FoundLong {
+  LongKernel kernel;
 };
 
 // Something that the user should know, and that changes nothing.
@@ -124,7 +132,8 @@ struct Failed {
     device,  // A new worker may do better.
     overrun,
     out_of_memory,
-    fatal,  // The run ends with `code`.
+    trial_over,  // Nothing has failed, but what a trial has done must be done again.
+    fatal,       // The run ends with `code`.
   };
   Kind kind = Kind::device;
   ExitCode code = ExitCode::gave_up;
@@ -134,6 +143,6 @@ struct Failed {
 }  // namespace report
 
 using Report = std::variant<report::Devices, report::Kernels, report::Phase, report::Saved, report::Failed,
-                            report::Notice, report::DriverChecked>;
+                            report::Notice, report::DriverChecked, report::FoundLong>;
 
 }  // namespace stint

@@ -193,6 +193,13 @@ bool Pacer::is_careful(const Cursor& at) const {
          at.before(tuning_.failure_window->to);
 }
 
+bool Pacer::is_too_long(const Launch& part, Seconds time) const {
+  if (!tuning_.watchdog || part.batch > 1) return false;
+  if (part.items() <= occupancy(part.range).layer && time > ceiling_) return true;
+  return !is_cpu_ && part.items() < wave(part.range) && part.range.items() >= wave(part.range) &&
+         time > ceiling_ / slices_under_ceiling;
+}
+
 void Pacer::record_launch(const Launch& launch, const LaunchTimes& times) {
   if (launch.kind >= kinds_.size()) kinds_.resize(launch.kind + 1, unmeasured_);
   const Seconds time = std::max(times.own, least_time);

@@ -40,6 +40,10 @@ class Pacer {
   [[nodiscard]] bool is_careful(const Cursor& at) const;
   [[nodiscard]] const std::optional<FailureWindow>& failure_window() const { return tuning_.failure_window; }
 
+  // Returns whether cutting between work-groups does not serve a launch of which a part took this long: one
+  // group for each compute unit is over the ceiling, or too few groups fit under it to fill the device.
+  [[nodiscard]] bool is_too_long(const Launch& part, Seconds time) const;
+
   void record_launch(const Launch& launch, const LaunchTimes& times);
   void record_slice(std::uint64_t launches, Seconds time);
 

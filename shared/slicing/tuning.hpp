@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "shared/base/units.hpp"
@@ -27,6 +28,14 @@ struct FailureWindow {
   Cursor to;
   std::uint64_t most_work = 0;
   bool overran = false;  // The failure was an overrun, so the work here becomes a slow range.
+  // Its work-items may be too long, so it is first run with stops inside them, and timed.
+  bool is_on_trial = false;
+};
+
+// Marks a kernel whose work-items are too long for one launch.
+struct LongKernel {
+  std::uint64_t key = 0;  // See RewrittenKernel.
+  Cursor from;            // Work before this was done without stops, and must be done again in the same way.
 };
 
 // Says how the engine runs work on one device. None of these values may change the result.
@@ -38,6 +47,8 @@ struct Tuning {
   bool after_failure = false;
   std::optional<FailureWindow> failure_window;
   std::vector<SlowRange> slow_ranges;
+  std::vector<LongKernel> long_kernels;
+  std::vector<std::string> suspended;  // The user has named these kernels as long, or has said `all`.
 
   std::uint64_t least_cuts = 1;  // `stint check` has each launch cut into at least this many slices.
 };

@@ -66,8 +66,10 @@ void invalidate_slot(const Path& slot) { write_header_text(slot, "", format_vers
 void write_slot_header(const Path& slot, const Checkpoint& checkpoint, std::uint32_t least_version) {
   const auto header = encode(checkpoint);
   const auto& layout = checkpoint.snapshot.layout;
-  const auto room = layout.payloads.empty() ? layout.checksums_offset : layout.payloads.front().offset;
+  const auto payloads = layout.all_payloads();
+  const auto room = payloads.empty() ? layout.checksums_offset : payloads.front().offset;
   if (sizeof(Preamble) + header.size() > room) fail(ExitCode::bug, "A checkpoint's header outgrew its room.");
+  if (checkpoint.snapshot.cursor.fuel > 0) least_version = std::max(least_version, stopped_items_version);
   write_header_text(slot, header,
                     std::max(least_version, checkpoint.changes > 0 ? changed_run_version : format_version));
 }
@@ -79,7 +81,7 @@ SlotReader::SlotReader(const Path& slot, const Snapshot& snapshot) : file_(slot,
   const auto table = std::as_writable_bytes(std::span(checksums_));
   if (!file_.read(layout.checksums_offset, table)) slot_damaged(slot, "it is cut short");
   if (checksum(table) != snapshot.digest) slot_damaged(slot, "its table of checksums fails its own");
-  for (const auto& payload : layout.payloads) {
+  for (const auto& payload : layout.all_payloads()) {
     const bool inside = !payload.shape.empty() && payload.first_chunk <= layout.chunks &&
                         payload.bytes() <= file_.size() && payload.offset <= file_.size() &&
                         divide_up(payload.bytes(), chunk_bytes) <= layout.chunks - payload.first_chunk;
@@ -145,6 +147,6 @@ void SlotWriter::keep(const Payload& payload, std::span<const std::byte> checksu
   std::ranges::copy(checksums, table_.subspan(8 * payload.first_chunk).begin());
 }
 
-std::uint64_t SlotWriter::digest() const { return checksum(table_); }
+std::uint64_t SlotWriter::digest(std::uint64_t chunks) const { return checksum(table_.first(8 * chunks)); }
 
 }  // namespace stint

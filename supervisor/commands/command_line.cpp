@@ -152,6 +152,12 @@ void add_supervising_flags(CLI::App& command, Options& options) {
   Settings& settings = options.settings;
   add_value(command, "--slice", "TIME", settings.slice, parse_time,
             "How long a slice should take (default: 20ms)");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--suspend", [&settings](const std::vector<std::string>& kernels) { settings.suspend = kernels; },
+          "Stop inside this kernel's work-items from the start (default: once they prove long)")
+      ->type_name("KERNEL|all")
+      ->allow_extra_args(false);
   add_value(command, "--checkpoint-every", "TIME", settings.checkpoint_every, parse_time,
             "Bounds what a reset or kill loses (default: 1s, or longer if that costs over 1%)");
   add_value(command, "--sync-every", "TIME", settings.sync_every, parse_time,

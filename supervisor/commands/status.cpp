@@ -28,6 +28,8 @@ std::string status_text(const RunLayout& run, const RunStatus& status) {
   row("state", to_text(status.state));
   row("device", status.device);
   row("progress", status.position_text);
+  if (const auto& launch = status.long_launch; launch && status.has_supervisor())
+    row("long launch", fmt::format("kernel '{}' has run for {}", launch->kernel, time(launch->time_s)));
   row("resumable", status.resumable_text + (status.history_is_short ? ", since its history ends there" : ""));
   if (status.rows_received > 0) row("received", count_text(status.rows_received, "row"));
   row("rate", rate_text(status));

@@ -7,6 +7,7 @@
 #include "shared/platform/power.hpp"
 #include "supervisor/device/checked_drivers.hpp"
 #include "supervisor/device/device_choice.hpp"
+#include "supervisor/device/long_kernels.hpp"
 
 namespace stint {
 namespace {
@@ -26,6 +27,8 @@ DeviceSupervisor::DeviceSupervisor(DeviceKey key, DeviceInfo device, const Setti
     : key_(std::move(key)),
       device_(std::move(device)),
       slice_(settings.slice.value_or(Tuning().slice)),
+      suspended_(settings.suspend.value_or(std::vector<std::string>())),
+      long_kernels_(remembered_long_kernels()),
       events_(events),
       start_worker_(std::move(start_worker)),
       failures_(device_, settings, events),
@@ -95,7 +98,11 @@ report::Saved DeviceSupervisor::run_attempt(SupervisedWork& work) {
     const Seconds due = failures_.recovery().checkpoint_due(interval_.value());
     const Seconds latest = failures_.recovery().is_hurried() ? due : interval_.latest();
     auto saved = next_checkpoint(work, {to_text(work.slots().lend()), due, twice, latest});
-    if (twice || saved.doubtful) saved = confirm(work, saved);
+    // Only a stop leaves work-items in the middle here, and no second attempt would leave them in the same
+    // place.
+    const bool is_repeatable = saved.snapshot.cursor.fuel == 0;
+    if (saved.doubtful && !is_repeatable) return saved;
+    if ((twice || saved.doubtful) && is_repeatable) saved = confirm(work, saved);
     commit(work, saved);
     if (saved.last) return saved;
   }
@@ -105,7 +112,11 @@ order::Start DeviceSupervisor::next_attempt(SupervisedWork& work, const std::opt
   auto description = work.describe_attempt(device_, failures_.memory_limit(), until);
   memory_bytes_ = description.memory_bytes;
   const Stored& from = work.slots().newest();
-  Tuning tuning{.slice = slice_, .watchdog = watchdog().limit, .slow_ranges = from.snapshot().slow_ranges};
+  Tuning tuning{.slice = slice_,
+                .watchdog = watchdog().limit,
+                .slow_ranges = from.snapshot().slow_ranges,
+                .long_kernels = long_kernels_,
+                .suspended = suspended_};
   failures_.recovery().adjust(tuning);
   return {std::move(description.text),
           tuning,
@@ -136,11 +147,15 @@ report::Saved DeviceSupervisor::next_checkpoint(SupervisedWork& work, const orde
 // any new rows, so the last attempt is the one that counts.
 report::Saved DeviceSupervisor::confirm(SupervisedWork& work, const report::Saved& first) {
   if (!first.last) retire_worker(&work);
-  recheck_.begin(work.digest_of_work(first.snapshot), first.doubtful);
+  const auto digest_of = [&](report::Saved saved) {
+    saved.snapshot.digest = saved.work_digest;
+    return work.digest_of_work(saved.snapshot);
+  };
+  recheck_.begin(digest_of(first), first.doubtful);
   while (true) {
     start_attempt(work, next_attempt(work, first.snapshot.cursor));
     auto again = next_checkpoint(work, {to_text(work.slots().lend())});
-    const auto verdict = recheck_.compare(work.digest_of_work(again.snapshot));
+    const auto verdict = recheck_.compare(digest_of(again));
     if (verdict == RecheckPolicy::Verdict::ask_another_worker) {
       retire_worker(&work);
       continue;
@@ -242,6 +257,7 @@ void DeviceSupervisor::retire_worker(SupervisedWork* work) {
   if (!worker_->end() && work != nullptr) work->slots().abandon_lent();
   worker_.reset();
   events_.set_worker(this, std::nullopt);
+  events_.set_long_launch(this, std::nullopt);
 }
 
 void DeviceSupervisor::wait_out_reset_limit(SupervisedWork* work) {
@@ -264,16 +280,28 @@ void DeviceSupervisor::distrust_worker_after_sleep() {
     throw WorkerFailure(WorkerFailure::Kind::doubted, "The computer was asleep");
 }
 
-// Does everything that cannot wait for the worker. Each wait calls this many times a second.
-void DeviceSupervisor::attend(SupervisedWork* work) {
-  distrust_worker_after_sleep();
-  if (worker_ && worker_->has_begun_a_long_compile()) {
+void DeviceSupervisor::hear_worker() {
+  if (worker_->has_begun_a_long_compile()) {
     events_.notice(fmt::format("The driver is still compiling the kernels for {}. Waiting while it works.",
                                device_.name));
   }
-  for (const auto& text : worker_ ? worker_->take_notices() : std::vector<std::string>()) {
+  for (const auto& text : worker_->take_notices()) {
     if (notices_.insert(text).second) events_.notice(text);
   }
+  for (const auto& kernel : worker_->take_long_kernels()) {
+    long_kernels_.push_back(kernel);
+    failures_.end_trial();
+    if (remember_long_kernel(kernel.key)) continue;
+    events_.notice(fmt::format("Cannot write to {}, so the next run will not know that a kernel is long.",
+                               to_text(user_state_folder())));
+  }
+  events_.set_long_launch(this, worker_->phase().long_launch);
+}
+
+// Does everything that cannot wait for the worker. Each wait calls this many times a second.
+void DeviceSupervisor::attend(SupervisedWork* work) {
+  distrust_worker_after_sleep();
+  if (worker_) hear_worker();
   if (work == nullptr) return;
   if (worker_) events_.count(worker_->take_counters());
   if (hooks_.moved)

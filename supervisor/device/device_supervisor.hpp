@@ -68,6 +68,7 @@ class DeviceSupervisor {
   void retire_worker(SupervisedWork* work);
   void pause(Seconds time, SupervisedWork* work);
   void attend(SupervisedWork* work);
+  void hear_worker();
   void wait_out_reset_limit(SupervisedWork* work);
 
   void steer(SupervisedWork& work, const SupervisedWork::Steering& steering);
@@ -76,6 +77,8 @@ class DeviceSupervisor {
   DeviceKey key_;
   DeviceInfo device_;
   Seconds slice_;
+  std::vector<std::string> suspended_;
+  std::vector<LongKernel> long_kernels_;
   RunEvents& events_;
   StartWorker start_worker_;
   FailurePolicy failures_;

@@ -30,7 +30,7 @@ FailurePolicy::FailurePolicy(DeviceInfo device, const Settings& settings, RunEve
       events_(events),
       watchdog_(watchdog_of(device_, settings)),
       reset_limit_(reset_limit_of(watchdog_, settings)),
-      recovery_(settings.slice.value_or(Tuning().slice)),
+      recovery_(settings.slice.value_or(Tuning().slice), watchdog_.limit),
       memory_limit_(settings.device_memory),
       asleep_(time_asleep()) {}
 
@@ -51,7 +51,9 @@ void FailurePolicy::handle(const WorkerFailure& failure, SupervisedWork* work, s
 
   // A failure just after the computer wakes does not count against the device or the kernel.
   if (has_slept()) return events_.notice(fmt::format("The computer was asleep; {}.", going_on));
-  if (failure.kind == Kind::doubted) return events_.notice(fmt::format("{}; {}.", failure.what(), going_on));
+  if (failure.kind == Kind::trial_over) end_trial();
+  if (failure.kind == Kind::doubted || failure.kind == Kind::trial_over)
+    return events_.notice(fmt::format("{}; {}.", failure.what(), going_on));
   if (failure.phase.checks_driver) return handle_failed_check(failure);
   // An input that was truncated while it was mapped crashes the worker. This call reports the input instead.
   if (work != nullptr) work->inputs_were_touched();

@@ -21,6 +21,7 @@ class FailurePolicy {
   // built. `memory_bytes` is how much of the device's memory the failed attempt took.
   void handle(const WorkerFailure& failure, SupervisedWork* work, std::uint64_t memory_bytes);
   void progressed(const Cursor& cursor) { recovery_.progressed(cursor); }
+  void end_trial() { recovery_.end_trial(); }
   // Messages name this from now on, as after a change of driver.
   void set_device(const DeviceInfo& device) { device_ = device; }
 

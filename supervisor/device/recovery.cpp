@@ -16,6 +16,9 @@ constexpr double most_haste = 4096;
 // An error came late if the worker had been silent for this many slices and this margin.
 constexpr double late_slices = 5;
 constexpr Seconds late_margin = 50ms;
+// An error may be a watchdog's doing if it came after half of its limit. An unknown one is taken to have
+// this.
+constexpr Seconds least_unknown_limit = 1s;
 // Each hang outside a slice multiplies the deadlines by this.
 constexpr double patience_per_hang = 4;
 
@@ -54,7 +57,10 @@ RecoveryPolicy::Verdict RecoveryPolicy::failed(const WorkerFailure& failure) {
     if (at_one_group_ == most_at_one_group) return Verdict::stuck_at_group;
     // One failure may be chance, and every new worker starts with tiny slices anyway. After an overrun or a
     // second failure, the place is run in a few hundred launches. A further failure then points to less work.
-    if (overran || again) failure_window_ = {place->from, place->to, careful_work(*place, overran), overran};
+    const bool may_be_long = overran && (failure.kind != Kind::error ||
+                                         failure.silence > watchdog_.value_or(least_unknown_limit) / 2);
+    if (overran || again)
+      failure_window_ = {place->from, place->to, careful_work(*place, overran), overran, may_be_long};
   }
   return failures_ >= most_failures || hangs_ >= most_hangs ? Verdict::no_progress : Verdict::retry;
 }
@@ -65,6 +71,10 @@ void RecoveryPolicy::progressed(const Cursor& cursor) {
   haste_ = std::max(1.0, haste_ / 2);
   if (suspect_ && !cursor.before(suspect_->to)) suspect_.reset();
   if (failure_window_ && !cursor.before(failure_window_->to)) failure_window_.reset();
+}
+
+void RecoveryPolicy::end_trial() {
+  if (failure_window_) failure_window_->is_on_trial = false;
 }
 
 void RecoveryPolicy::adjust(Tuning& tuning) const {

@@ -20,11 +20,14 @@ class RecoveryPolicy {
     no_progress,
   };
 
-  explicit RecoveryPolicy(Seconds slice) : slice_(slice) {}
+  explicit RecoveryPolicy(Seconds slice, std::optional<Seconds> watchdog = {})
+      : slice_(slice), watchdog_(watchdog) {}
 
   Verdict failed(const WorkerFailure& failure);
   // Notes that a checkpoint beyond the previous one was committed.
   void progressed(const Cursor& cursor);
+  // Notes that a worker has found out whether the work-items in the place of failure are too long.
+  void end_trial();
 
   void adjust(Tuning& tuning) const;
   [[nodiscard]] double patience() const;
@@ -36,6 +39,7 @@ class RecoveryPolicy {
 
  private:
   Seconds slice_;
+  std::optional<Seconds> watchdog_;
   int failures_ = 0;
   int hangs_ = 0;
   int at_one_group_ = 0;

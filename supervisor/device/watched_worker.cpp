@@ -11,6 +11,7 @@ WorkerFailure::Kind kind_of_failure(const report::Failed& failed) {
     case report::Failed::Kind::device: return WorkerFailure::Kind::error;
     case report::Failed::Kind::overrun: return WorkerFailure::Kind::overrun;
     case report::Failed::Kind::out_of_memory: return WorkerFailure::Kind::out_of_memory;
+    case report::Failed::Kind::trial_over: return WorkerFailure::Kind::trial_over;
     case report::Failed::Kind::fatal: break;
   }
   throw Error(failed.code, failed.message);
@@ -75,6 +76,9 @@ Wanted WatchedWorker::await(const Attend& attend) {
       has_sliced_ |= phase_.in_flight.has_value();
     } else if (const auto* notice = std::get_if<report::Notice>(&*report)) {
       notices_.push_back(notice->text);
+      attend();
+    } else if (const auto* found = std::get_if<report::FoundLong>(&*report)) {
+      long_kernels_.push_back(found->kernel);
       attend();
     } else if (const auto* failed = std::get_if<report::Failed>(&*report)) {
       throw WorkerFailure(kind_of_failure(*failed), failed->message, phase_, silence_);

@@ -19,6 +19,7 @@ struct WorkerFailure : std::runtime_error {
     hang,
     out_of_memory,
     doubted,  // The device did not fail, but the worker's results cannot be trusted.
+    trial_over,
   };
 
   WorkerFailure(Kind how, const std::string& message, report::Phase during = {}, Seconds after = {})
@@ -59,6 +60,7 @@ class WatchedWorker {
   // Returns what the worker has done since the last call.
   Counters take_counters();
   std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }
+  std::vector<LongKernel> take_long_kernels() { return std::exchange(long_kernels_, {}); }
 
   // Says how the worker ended, or nothing while it lives.
   std::optional<std::string> ending() { return channel_->ending(0s); }
@@ -82,6 +84,7 @@ class WatchedWorker {
   std::optional<order::Build> built_;
   std::vector<KernelInfo> kernels_;
   std::uint64_t attempts_ = 0;
+  std::vector<LongKernel> long_kernels_;
   Counters counters_;
   Counters taken_;
   std::vector<std::string> notices_;

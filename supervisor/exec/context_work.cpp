@@ -143,7 +143,9 @@ ContextWork::ContextWork(const ContextSetting& setting, std::uint32_t context, c
 // Work-groups that wait for each other never finish when their launch is cut.
 void ContextWork::note_failure(const WorkerFailure& failure) {
   const auto& place = failure.phase.in_flight;
-  if (failure.kind != WorkerFailure::Kind::hang || !place) return;
+  // A trial has come before the attempt that was to run a launch whole.
+  if (failure.kind == WorkerFailure::Kind::trial_over) order_.try_whole = tried_whole_;
+  if (failure.kind != WorkerFailure::Kind::hang || !place || place->to.fuel > 0) return;
   const ExecCursor at = exec_cursor(place->first);
   const bool was_cut = at.item > 0 || place->first_end < at.items;
   if (was_cut && ++hangs_when_cut_[at.command] == hangs_before_whole_) order_.try_whole = at.command;
@@ -153,7 +155,7 @@ SupervisedWork::Description ContextWork::describe_attempt(const DeviceInfo& /*de
                                                           std::optional<std::uint64_t> /*memory_limit*/,
                                                           const std::optional<Cursor>& /*until*/) {
   Description description{.text = encode(order_), .source = Source::exec};
-  order_.try_whole = 0;
+  tried_whole_ = std::exchange(order_.try_whole, 0);
   return description;
 }
 

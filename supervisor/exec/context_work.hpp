@@ -95,6 +95,7 @@ class ContextWork final : public SupervisedWork {
 
   int hangs_before_whole_;
   std::map<std::uint64_t, int> hangs_when_cut_;  // The key is a command that no checkpoint has passed yet.
+  std::uint64_t tried_whole_ = 0;
 };
 
 }  // namespace stint

@@ -38,7 +38,7 @@ StoredRun::Context find_stored_context(const Path& folder, std::uint32_t number,
       faults.push_back({stored.slot, error.what()});
       continue;
     }
-    const auto state = at.item == 0 ? StoredState::between_commands : StoredState::within_launch;
+    const auto state = at.is_within_launch() ? StoredState::within_launch : StoredState::between_commands;
     return {{number, state, extent->devices, at.command}, std::move(stored), *extent};
   }
   if (!extent) extent = journal::measure_history(history, number);

@@ -38,7 +38,7 @@ std::vector<Stored> survey_slots(const Path& folder, const std::string& fingerpr
 void check_payloads(const Stored& stored) {
   if (stored.checkpoint.sequence == 0) return;
   const SlotReader reader(stored.slot, stored.snapshot());
-  for (const auto& payload : stored.snapshot().layout.payloads) reader.read(payload, [](auto) {});
+  for (const auto& payload : stored.snapshot().layout.all_payloads()) reader.read(payload, [](auto) {});
 }
 
 std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults) {

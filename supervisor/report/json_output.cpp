@@ -60,6 +60,7 @@ Json status_json(const RunStatus& status) {
        {"time_left_s", status.rates.time_left_s},
        {"checkpoint_interval_s", status.checkpoint_interval_s},
        {"checkpoint_age_s", status.checkpoint_time ? Json(wall_time() - *status.checkpoint_time) : Json()},
+       {"long_launch", status.has_supervisor() ? to_json_value(status.long_launch) : Json()},
        {"last_failure", status.last_failure},
        {"note", status.note.empty() ? Json() : Json(status.note)},
        {"worker_pids", status.worker_pids}});

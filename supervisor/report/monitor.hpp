@@ -32,6 +32,9 @@ class Monitor final : public RunEvents {
   void count(const Counters& more) override { status.count(more); }
   [[nodiscard]] Counters counters() const { return status.counters(); }
   void set_worker(const void* owner, std::optional<int> id) override { status.set_worker(owner, id); }
+  void set_long_launch(const void* owner, const std::optional<LongLaunch>& launch) override {
+    status.set_long_launch(owner, launch);
+  }
   void set_interval(Seconds interval) override {
     status.set(&Status::checkpoint_interval_s, interval.count());
   }

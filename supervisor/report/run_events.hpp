@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "shared/format/checkpoint.hpp"
+#include "shared/format/status.hpp"
 
 namespace stint {
 
@@ -23,6 +23,7 @@ class RunEvents {
   virtual void count(const Counters& more) = 0;
   // Names the worker process that `owner` has now, if any.
   virtual void set_worker(const void* owner, std::optional<int> id) = 0;
+  virtual void set_long_launch(const void* /*owner*/, const std::optional<LongLaunch>& /*launch*/) {}
   virtual void set_interval(Seconds interval) = 0;
 };
 

@@ -60,6 +60,12 @@ void StatusFile::set_state(RunState state) {
   write();
 }
 
+void StatusFile::set_long_launch(const void* owner, const std::optional<LongLaunch>& launch) {
+  const Lock lock(mutex_);
+  long_launches_.erase(owner);
+  if (launch) long_launches_[owner] = *launch;
+}
+
 void StatusFile::set_worker(const void* owner, std::optional<int> id) {
   const Lock lock(mutex_);
   workers_.erase(owner);
@@ -81,6 +87,9 @@ Status StatusFile::write() {
   Status now = status_;
   now.counters.elapsed_s += elapsed().count();
   for (const auto& worker : workers_) now.worker_pids.push_back(worker.second);
+  for (const auto& [owner, launch] : long_launches_) {
+    if (!now.long_launch || now.long_launch->time_s < launch.time_s) now.long_launch = launch;
+  }
   try {
     if (!file_.empty()) write_sealed(file_, now, Durability::unflushed);
   } catch (const Error&) {

@@ -32,6 +32,8 @@ class StatusFile {
   // These write it at once. The run's time leaves out pauses, and all that came before the end of the queue.
   void publish();
   void set_state(RunState state);
+  // The status shows the longest of these, from its next writing on.
+  void set_long_launch(const void* owner, const std::optional<LongLaunch>& launch);
   void set_worker(const void* owner, std::optional<int> id);
   // This writes it if that is due, and then returns what it wrote.
   std::optional<Status> moved(const Position& position, bool rate_begins_anew);
@@ -45,6 +47,7 @@ class StatusFile {
   mutable Mutex mutex_;
   Status status_ STINT_GUARDED_BY(mutex_);
   std::map<const void*, int> workers_ STINT_GUARDED_BY(mutex_);
+  std::map<const void*, LongLaunch> long_launches_ STINT_GUARDED_BY(mutex_);
   RateMeter meter_ STINT_GUARDED_BY(mutex_);
   Seconds before_pause_ STINT_GUARDED_BY(mutex_){};
   std::optional<Clock::time_point> working_since_ STINT_GUARDED_BY(mutex_) = Clock::now();

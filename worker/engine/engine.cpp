@@ -11,6 +11,7 @@ Engine::Engine(const EngineContext& context, order::Start start, std::vector<std
       integrity_(context.session.device, context.session.module, queue_, context.session.down,
                  std::move(read_only_faults)),
       snapshotter_(queue_, integrity_, context.session.down),
+      suspender_(*this, context_, start_.tuning),
       must_secure_progress_(start_.tuning.after_failure) {}
 
 void Engine::run(WorkSource& source) {
@@ -19,6 +20,7 @@ void Engine::run(WorkSource& source) {
     std::optional<SlotReader> slot;
     if (!start_.slot.empty()) slot.emplace(to_path(start_.slot), start_.from);
     source.restore(slot ? &*slot : nullptr);
+    if (slot) suspender_.restore(*slot, start_.from.layout);
     const auto wait = [done = queue_.queues.mark()] { sleep_until_complete(done); };
     queue_.wait_for(context_.session.up.tasks.add(wait), "preparing the buffers");
   }
@@ -29,6 +31,7 @@ void Engine::run(WorkSource& source) {
     queue_.heartbeat.watch_transfers();
     report_checkpoint();
     take_orders(0s);
+    suspender_.look_at_slices(source.boundary().cursor);
 
     const bool finishing = halt_ && halt_->finish;
     if (source.ends_early(finishing)) return end_attempt(true);
@@ -44,9 +47,14 @@ void Engine::run(WorkSource& source) {
 
 // A program's memory is not known when the slot is lent, so its cost is looked at only now.
 bool Engine::is_checkpoint_due() {
-  if (!lent_ || !timer_->is_due(source_->boundary(), Clock::now())) return false;
+  if (!lent_ || suspender_.is_on_trial() || !timer_->is_due(source_->boundary(), Clock::now())) return false;
+  // Where work-items stop depends on timing, so work that is to be done twice must end where none is stopped.
+  if (suspender_.has_stopped_items() && (lent_->halt || queue_.doubtful())) {
+    suspender_.drain();
+    return false;
+  }
   if (const auto latest = std::exchange(lent_->latest, {}))
-    timer_->put_off_for(source_->bytes_that_snapshots_wait_for(), *latest);
+    timer_->put_off_for(source_->bytes_that_snapshots_wait_for() + suspender_.saved_bytes(), *latest);
   return timer_->is_due(source_->boundary(), Clock::now());
 }
 
@@ -90,6 +98,7 @@ void Engine::take_orders(Seconds timeout) {
 
 void Engine::checkpoint(bool last, bool finished) {
   SnapshotRequest request = source_->snapshot();
+  suspender_.add_to(request);
   request.snapshot.slow_ranges = pacer_.slow_ranges();
   if (finished) request.snapshot.progress = 1;
   request.will_be_flushed = finished || (last && halt_);
@@ -111,11 +120,14 @@ void Engine::report_checkpoint(bool last, bool finished) {
                                       .ended_itself = finished && source_->ends_early(false),
                                       .doubtful = queue_.doubtful(),
                                       .cost = written->cost,
-                                      .counters = context_.phases.counters});
+                                      .counters = context_.phases.counters,
+                                      .work_digest = written->work_digest});
 }
 
 void Engine::end_attempt(bool finished) {
+  if (suspender_.is_on_trial()) Suspender::end_trial();
   queue_.wait_until_at_most(0);
+  suspender_.look_at_slices(source_->boundary().cursor);
   report_checkpoint();
   // The last checkpoint makes an unfinished earlier one useless, so it takes over that one's slot.
   if (const auto slot = snapshotter_.abandon()) lent_ = {to_text(*slot)};

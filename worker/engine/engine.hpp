@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "worker/engine/device_session.hpp"
+#include "worker/engine/suspender.hpp"
 #include "worker/engine/work_source.hpp"
 
 namespace stint {
@@ -32,6 +33,8 @@ class Engine {
   [[nodiscard]] const Pacer& pacer() const { return pacer_; }
   [[nodiscard]] SliceQueue& queue() { return queue_; }
   [[nodiscard]] IntegrityCheck& integrity() { return integrity_; }
+  [[nodiscard]] Suspender& suspender() { return suspender_; }
+  [[nodiscard]] const Counters& counters() const { return context_.phases.counters; }
 
   // Returns false if it had to wait for room. The slice was then sized from old times, and must be planned
   // again.
@@ -62,6 +65,7 @@ class Engine {
   SliceQueue queue_;
   IntegrityCheck integrity_;
   Snapshotter snapshotter_;
+  Suspender suspender_;
   std::optional<CheckpointTimer> timer_;
 
   std::optional<order::Lend> lent_;

@@ -1,8 +1,11 @@
 #include "worker/exec/built_recipe.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 
+#include "shared/base/checksum.hpp"
 #include "shared/journal/builds/included_files.hpp"
 #include "worker/exec/memory/lost_const.hpp"
 #include "worker/exec/memory/plain_races.hpp"
@@ -53,6 +56,30 @@ Compiler compiler_for(const cl::Context& context, const cl::Device& device, cons
   return compiler;
 }
 
+void add_to_identity(const Recipe& recipe, Checksum& sum) {
+  sum.add(fmt::format("{}\n{}\n", recipe.options, recipe.included_sum));
+  sum.add(recipe.source);
+  for (const auto& header : recipe.headers) sum.add(header.text);
+  for (const auto& input : recipe.inputs) add_to_identity(input, sum);
+}
+
+// Returns nothing if an included file has been edited, since an answer about that would not be one about the
+// build.
+std::optional<ModuleSources> sources_of(const Recipe& recipe, const cl::Context& context,
+                                        const cl::Device& device, bool includes_files) {
+  ModuleSources sources{.link_options = recipe.step == Step::link ? recipe.options : ""};
+  for (const Recipe* unit : units_of(recipe)) {
+    const auto included = journal::find_included_files(*unit);
+    if (includes_files && included.sum != unit->included_sum) return std::nullopt;
+    sources.units.push_back(compiler_for(context, device, *unit));
+    for (const auto& text : included.texts) sources.words.add(text);
+    for (const auto& header : unit->headers) sources.words.add(header.text);
+    sources.words.add(unit->source);
+    sources.words.add(unit->options);
+  }
+  return sources;
+}
+
 Build load_recipe(const cl::Context& context, const cl::Device& device, const Recipe& recipe) {
   const bool is_executable =
       recipe.step == Step::build_foreign ||
@@ -80,7 +107,7 @@ Build build_recipe(const Compiler& compiler, const Recipe& recipe, const SourceT
 
 BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, const Build& own_kernels,
                          Recipe recipe, const std::vector<const BuiltRecipe*>& inputs)
-    : context_(context), recipe_(std::move(recipe)) {
+    : recipe_(std::move(recipe)) {
   for (const auto* input : inputs) recipe_.inputs.push_back(input->recipe_);
   std::vector<ProgramSource> sources;
   is_foreign_ = !collect_sources(recipe_, sources);
@@ -110,9 +137,7 @@ BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, c
   }
   if (recipe_.is_complete) build.has_prelude = recipe_.has_prelude;
   const auto units = units_of(recipe_);
-  const auto is_uneven = [&](const Recipe* unit) {
-    return compiler_for(context, device, *unit).allows_uneven_groups();
-  };
+  const auto is_uneven = [&](const Recipe* unit) { return allows_uneven_groups(unit->options, device); };
   may_take_uneven_groups_ = is_foreign_ ? takes_uneven_groups(device) : std::ranges::any_of(units, is_uneven);
   if (build.succeeded() && !recipe_.is_complete) {
     recipe_.cuts_uneven_groups =
@@ -122,12 +147,15 @@ BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, c
   may_race_ = is_foreign_ || traits.has_atomics || std::ranges::any_of(sources, [&](const auto& source) {
                 return shows_plain_race(source.text, recipe_.kernels);
               });
-  auto is_unchanged =
-      [own = Recipe{recipe_.step, recipe_.source, recipe_.options, recipe_.folder, recipe_.headers},
-       sum = recipe_.included_sum, includes = traits.includes_files] {
-        return !includes || journal::find_included_files(own).sum == sum;
-      };
-  module_ = std::make_unique<Module>(std::move(build), traits, std::move(compiler), std::move(is_unchanged));
+  Checksum identity;
+  add_to_identity(recipe_, identity);
+  Recipe own = is_foreign_ ? Recipe{Step::load_foreign} : recipe_;
+  own.binary = std::string();
+  module_ =
+      std::make_unique<Module>(std::move(build), traits, std::move(compiler), identity.value(),
+                               [own = std::move(own), context, device, includes = traits.includes_files] {
+                                 return sources_of(own, context, device, includes);
+                               });
   launchers_.resize(recipe_.kernels.size());
 }
 
@@ -177,19 +205,9 @@ void BuiltRecipe::set_group_use(std::uint32_t kernel, GroupUse use) {
 }
 
 GroupUse BuiltRecipe::ask_for_group_use(std::uint32_t kernel) const {
-  std::vector<Compiler> compilers;
-  Vocabulary words;
-  for (const Recipe* unit : units_of(recipe_)) {
-    const auto included = journal::find_included_files(*unit);
-    // An answer about edited files would not be one about this build.
-    if (module_->traits().includes_files && included.sum != unit->included_sum) return GroupUse::cooperates;
-    compilers.push_back(compiler_for(context_, module_->main().device, *unit));
-    for (const auto& text : included.texts) words.add(text);
-    for (const auto& header : unit->headers) words.add(header.text);
-    words.add(unit->source);
-    words.add(unit->options);
-  }
-  return ask_about_groups(compilers, words, recipe_.kernels[kernel].name, recipe_.kernels);
+  const auto sources = module_->sources();
+  if (!sources) return GroupUse::cooperates;
+  return ask_about_groups(sources->units, sources->words, recipe_.kernels[kernel].name, recipe_.kernels);
 }
 
 Launcher& BuiltRecipe::launcher(std::uint32_t kernel) {

@@ -40,7 +40,6 @@ class BuiltRecipe {
  private:
   void complete(Build& build, const Compiler* compiler, const Build& own_kernels, bool keeps_binary);
 
-  cl::Context context_;
   journal::Recipe recipe_;
   bool may_race_ = false;
   bool is_foreign_ = false;

@@ -79,10 +79,13 @@ void ExecAttempt::restore(const SlotReader* slot) {
                  saved.runner.next, runner_->replies().writer().finished());
   item_ = exec_cursor(from.cursor).item;
   items_ = exec_cursor(from.cursor).items;
+  fuel_ = from.cursor.fuel;
   covered_ = proven_ = runner_->performed();
 }
 
-ExecCursor ExecAttempt::cursor() const { return {runner_->performed() + 1, item_, item_ == 0 ? 0 : items_}; }
+ExecCursor ExecAttempt::cursor() const {
+  return {runner_->performed() + 1, item_, item_ == 0 && fuel_ == 0 ? 0 : items_, fuel_};
+}
 
 bool ExecAttempt::has_reached_until() const {
   const auto& until = engine_.start().until;
@@ -137,7 +140,7 @@ SnapshotRequest ExecAttempt::snapshot() {
     if (runner_->peek() == Next::nothing) runner_->wait(idle_wait);
   }
   wants_preview_ = false;
-  if (item_ > 0)
+  if (cursor().is_within_launch())
     previews_->download(cursor().command, runner_->objects(), engine_.queue(), context_.session.down);
   SavedContext saved{runner_->state(), planner_->kinds()};
   if (is_over_) saved.runner.objects = {};
@@ -157,12 +160,15 @@ void ExecAttempt::committed() {
     runner_->trim(*next);
     races_->trim(*next);
   }
-  previews_->publish(item_ > 0 ? cursor().command : 0, runner_->replies().writer());
+  previews_->publish(cursor().is_within_launch() ? cursor().command : 0, runner_->replies().writer());
 }
 
 bool ExecAttempt::advance(bool /*finishing*/) {
   deliver_what_has_ended();
   const Next next = runner_->peek();
+  if (engine_.suspender().is_on_trial() &&
+      (next == Next::nothing || next == Next::finish || has_reached_race_results()))
+    Suspender::end_trial();
   if (has_reached_race_results()) {
     put_back_race_results();
     return true;
@@ -176,7 +182,7 @@ bool ExecAttempt::advance(bool /*finishing*/) {
   if (next == Next::launch) start_with_launch();
   if (next == Next::other) start_with_other();
   if (next == Next::finish) finish_enqueued();
-  wants_preview_ = item_ > 0 && previews_->are_due(cursor().command, runner_->objects());
+  wants_preview_ = cursor().is_within_launch() && previews_->are_due(cursor().command, runner_->objects());
   if (wants_preview_) engine_.hurry_checkpoint();
   last_busy_ = Clock::now();
   return true;
@@ -185,12 +191,14 @@ bool ExecAttempt::advance(bool /*finishing*/) {
 void ExecAttempt::start_with_launch() {
   KernelLaunch& launch = runner_->launch();
   engine_.queue().use_device(context_.session.device, devices_.at(launch.device()));
+  if (engine_.suspender().wants(launch.module(), launch.kernel().name, cursor()) && take_turn(launch)) return;
   const auto part = planner_->plan(launch, runner_->performed() + 1, item_);
   if (!part.is_whole && item_ == 0 && runner_->must_finish_before_cutting()) return finish_enqueued();
 
   SliceOutline outline;
   outline.add(part.launch, engine_.pacer());
   outline.extent.kernel = launch.kernel().name;
+  outline.extent.kernel_key = launch.module().key_of(launch.kernel().name);
   outline.extent.from = cursor();
   const auto command = cursor().command;
   outline.extent.to =
@@ -203,6 +211,21 @@ void ExecAttempt::start_with_launch() {
   const bool is_suspect = engine_.start().tuning.after_failure && !has_checkpoint_;
   if (!part.is_whole || outline.careful || is_suspect) return end_slice();
   fill_slice(outline);
+}
+
+bool ExecAttempt::take_turn(KernelLaunch& launch) {
+  // A turn waits for the device, so the program first hears of all that came before it.
+  if (proven_ < runner_->performed() || runner_->must_finish_before_cutting()) finish_enqueued();
+  const auto request = planner_->plan_turns(launch, cursor());
+  if (!request) return false;
+  const auto after = engine_.suspender().take_turn(
+      {launch.module(), launch.kernel().name, *request, launch.argument_bytes(),
+       [&](const auto& kernel) { launch.set_arguments(kernel); },
+       [&](const LaunchPiece& piece) { runner_->enqueue(engine_.queue(), piece); }, progress()});
+  if (!after) return false;
+  fuel_ = after->fuel;
+  move_within_launch(after->item);
+  return true;
 }
 
 void ExecAttempt::start_with_other() {
@@ -247,11 +270,13 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
     }
     KernelLaunch& launch = runner_->launch();
     if (is_suspect || !queue.is_on(devices_.at(launch.device()))) break;
+    if (engine_.suspender().wants(launch.module(), launch.kernel().name, cursor())) break;
     const auto part = planner_->plan(launch, runner_->performed() + 1, 0);
     if (!part.is_whole || pacer.is_careful(part.launch.at) || !outline.accepts(part.launch, pacer)) break;
     if (outline.extent.launches == 0) {
       outline.extent.from = cursor();
       outline.extent.kernel = launch.kernel().name;
+      outline.extent.kernel_key = launch.module().key_of(launch.kernel().name);
     }
     outline.add(part.launch, pacer);
     outline.extent.to = ExecCursor{cursor().command + 1};
@@ -339,18 +364,21 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   if (is_timed) last_timed = Clock::now();
 
   queue.begin_launch(part.launch, is_timed);
-  if (const auto whole = part.is_whole ? launch.as_asked() : std::nullopt) {
-    runner_->enqueue(queue, *whole);
+  if (part.is_whole && launch.can_run_as_asked()) {
+    runner_->enqueue(queue, launch.as_asked());
   } else {
     for (const LaunchPiece& piece : launch.pieces(part.launch, context_.session.device.info))
       runner_->enqueue(queue, piece);
   }
   queue.end_launch();
+  move_within_launch(part.launch.end);
+}
 
+void ExecAttempt::move_within_launch(std::uint64_t item) {
   follows_read_ = false;
-  items_ = launch.items();
-  item_ = runner_->is_refused() || part.launch.end == items_ ? 0 : part.launch.end;
-  if (item_ != 0) return;
+  items_ = runner_->launch().items();
+  item_ = runner_->is_refused() || item == items_ ? 0 : item;
+  if (cursor().is_within_launch()) return;
   note_command();
   runner_->end_launch();
 }
@@ -428,11 +456,13 @@ void ExecAttempt::deliver_what_has_ended() {
     engine_.integrity().verify(unproven_.front().proof);
     proven_ = unproven_.front().last;
   }
+  if (engine_.suspender().is_on_trial()) return;
   races_->commit(proven_);
   if (proven_ > before) deliver();
 }
 
 void ExecAttempt::deliver() {
+  if (engine_.suspender().is_on_trial()) return;
   // With --inexact, each call gets past one more difference.
   while (const auto difference = runner_->deliver(proven_)) {
     if (awaits_race_results()) {

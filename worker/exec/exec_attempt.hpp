@@ -41,6 +41,8 @@ class ExecAttempt final : public Attempt, private WorkSource {
   void put_back_race_results();
   void note_command();
   void start_with_launch();
+  // Returns false if the launch does not stop inside its work-items.
+  bool take_turn(KernelLaunch& launch);
   void start_with_other();
   // Adds further commands to the open slice for as long as they fit, and ends it.
   void fill_slice(SliceOutline& outline);
@@ -51,6 +53,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   void end_slice_with_read(const IntegrityCheck::Words& words);
   void end_slice_with(IntegrityCheck::Proof proof, bool saves_races);
   void enqueue_part(const LaunchPlanner::Part& part, bool must_be_timed);
+  void move_within_launch(std::uint64_t item);
   // Returns how many bytes it reads for the program.
   std::uint64_t perform_other();
 
@@ -72,6 +75,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
 
   std::uint64_t item_ = 0;   // of the launch in progress
   std::uint64_t items_ = 0;  // that it has in all
+  std::uint64_t fuel_ = 0;   // See Cursor.
   bool follows_read_ = false;
   CommandNumber last_read_ = 0;
   int reads_likely_awaited_ = 0;  // The program has lately waited for a read with other commands behind it.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "shared/base/list_of.hpp"
 #include "worker/kernel/box_code.hpp"
 #include "worker/kernel/signatures.hpp"
 
@@ -45,35 +46,39 @@ void KernelLaunch::set_group(const Triple& group) {
   for (std::size_t d = 0; d < 3; ++d) range_.global[d] = round_up(range_.global[d], group[d]);
 }
 
+GroupUse KernelLaunch::known_group_use() const {
+  const GroupUse known = program_.built.group_use(command_.kernel);
+  return known == GroupUse::unknown && !module().traits().may_use_group ? GroupUse::none : known;
+}
+
+// Only a launch at its start may ask, since the answer decides the order of its items.
+GroupUse KernelLaunch::learn_group_use(const Cutting& cutting) {
+  if (cutting.is_at_start && known_group_use() == GroupUse::unknown) {
+    const GroupUse answer = program_.built.ask_for_group_use(command_.kernel);
+    // A kernel that knows its group may count on a CPU running the items in turn. Only a watchdog is worth
+    // parting them.
+    program_.built.set_group_use(
+        command_.kernel, answer == GroupUse::asks && !cutting.has_watchdog ? GroupUse::cooperates : answer);
+  }
+  return known_group_use();
+}
+
 // Returns the work-group that the launch must keep, or zeros if each slice may have its own.
 Triple KernelLaunch::unstated_group(const Cutting& cutting) {
   BuiltRecipe& built = program_.built;
   // Counted in work-groups, a wide range may fit into a box's code after all.
-  const bool needs_code =
-      built.module().main().has_prelude || launcher().needs_code(range_, command_.offset, {});
+  const bool needs_code = module().main().has_prelude || launcher().needs_code(range_, command_.offset, {});
   const bool is_too_wide = needs_code && is_too_wide_for_code(range_, command_.offset);
-  const SourceTraits& traits = built.module().traits();
-  const auto is_open = cutting.is_at_start && built.group_use(command_.kernel) == GroupUse::unknown;
   // With relaxed math, a CPU's compiler rounds differently for each size of group. Only a watchdog is worth
   // that.
-  if (is_open && traits.relaxes_math && cutting.device.is_cpu() && !cutting.has_watchdog)
+  if (cutting.is_at_start && built.group_use(command_.kernel) == GroupUse::unknown &&
+      module().traits().relaxes_math && cutting.device.is_cpu() && !cutting.has_watchdog)
     built.set_group_use(command_.kernel, GroupUse::cooperates);
-  const auto use = [&] {
-    const GroupUse known = built.group_use(command_.kernel);
-    return known == GroupUse::unknown && !traits.may_use_group ? GroupUse::none : known;
-  };
-  const auto learn_use = [&] {
-    if (!is_open || use() != GroupUse::unknown) return;
-    const GroupUse answer = built.ask_for_group_use(command_.kernel);
-    // A kernel that knows its group may count on a CPU running the items in turn. Only a watchdog is worth
-    // parting them.
-    built.set_group_use(command_.kernel,
-                        answer == GroupUse::asks && !cutting.has_watchdog ? GroupUse::cooperates : answer);
-  };
   // Asking costs a compile. On a GPU it can gain only a few times the shortest slice, which matters only
   // under a watchdog. A CPU runs the thousands of items of its own choice one after another.
-  if (cutting.device.is_cpu() || cutting.has_watchdog) learn_use();
-  if (use() == GroupUse::none && !is_too_wide) return {};
+  GroupUse use =
+      cutting.device.is_cpu() || cutting.has_watchdog ? learn_group_use(cutting) : known_group_use();
+  if (use == GroupUse::none && !is_too_wide) return {};
 
   set_arguments(launcher().main());
   auto [group, is_certain, is_too_large] =
@@ -81,28 +86,31 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
                          built.recipe().takes_suggested_groups});
   // A launch with no more groups than compute units stays whole, so the driver still chooses.
   if (!is_certain && range_.items() / volume(group) > cutting.device.compute_units) {
-    learn_use();
-    if (use() == GroupUse::none && !is_too_wide) return {};
-    if (use() != GroupUse::none && !is_too_large)
+    use = learn_group_use(cutting);
+    if (use == GroupUse::none && !is_too_wide) return {};
+    if (use != GroupUse::none && !is_too_large)
       throw CannotCut("it has no local size, and the driver's choice for it is unknown");
     group = fitting_group(command_.global, *launcher().main(), cutting.device);
-    if (use() != GroupUse::none) {
+    if (use != GroupUse::none) {
       outlook_->notice =
           "has no local size, and the driver does not tell its choice, so Stint chooses the work-groups. "
-          "Give "
-          "the launch a local size if its result depends on them";
+          "Give the launch a local size if its result depends on them";
     }
   }
-  if (use() != GroupUse::asks || is_too_wide) return group;
+  return use == GroupUse::asks && !is_too_wide && try_to_show_group(group, cutting) ? Triple{} : group;
+}
+
+// Has the items told of this group, whatever their real one is.
+bool KernelLaunch::try_to_show_group(const Triple& group, const Cutting& cutting) {
   shown_group_ = group;
   try {
     launcher().pieces(request_for({}, 1), cutting.device);
   } catch (const CannotCut&) {
     if (!cutting.is_at_start) throw;
-    built.set_group_use(command_.kernel, GroupUse::cooperates);
-    return *std::exchange(shown_group_, std::nullopt);
+    program_.built.set_group_use(command_.kernel, GroupUse::cooperates);
+    shown_group_.reset();
   }
-  return {};
+  return shown_group_.has_value();
 }
 
 const KernelLaunch::Outlook& KernelLaunch::prepare_to_cut(const Cutting& cutting) {
@@ -114,26 +122,36 @@ const KernelLaunch::Outlook& KernelLaunch::prepare_to_cut(const Cutting& cutting
       set_group(kernel().required_local != Triple{} ? kernel().required_local : unstated_group(cutting));
     if (range_.global != command_.global && !program_.built.recipe().cuts_uneven_groups)
       throw CannotCut("its range is not a multiple of its work-group");
+    outlook_->has_order = true;
     launcher().pieces(request_for({}, range_.group_items()), cutting.device);
   } catch (const CannotCut& obstacle) {
-    outlook_ = {false, fmt::format("runs uncut, because {}", obstacle.what())};
+    outlook_ = {false, outlook_->has_order, fmt::format("runs uncut, because {}", obstacle.what())};
   }
   return *outlook_;
 }
 
 Launcher::Request KernelLaunch::request_for(const Cursor& at, std::uint64_t end) const {
-  const Module& module = program_.built.module();
   return {.part = {at, range_, end},
           .offset = command_.offset,
           .shown_group = shown_group_,
           .uneven_global = range_.global != command_.global ? std::optional(command_.global) : std::nullopt,
-          .compiles_layout = module.traits().relaxes_math && !module.main().has_prelude};
+          .compiles_layout = module().traits().relaxes_math && !module().main().has_prelude};
 }
 
-std::optional<LaunchPiece> KernelLaunch::as_asked() {
-  if (command_.offset[2] >= box_mark && program_.built.module().main().has_prelude) return std::nullopt;
-  return LaunchPiece{
-      launcher().main(), command_.dimensions, {command_.offset, command_.global}, command_.local};
+bool KernelLaunch::can_run_as_asked() const {
+  return command_.offset[2] < box_mark || !module().main().has_prelude;
+}
+
+LaunchPiece KernelLaunch::as_asked() {
+  return {launcher().main(), command_.dimensions, {command_.offset, command_.global}, command_.local};
+}
+
+std::vector<std::uint64_t> KernelLaunch::argument_bytes() const {
+  return list_of(command_.arguments, [this](const Argument& argument) -> std::uint64_t {
+    if (argument.kind != Argument::Kind::memory || argument.number == 0)
+      return argument.kind == Argument::Kind::local ? argument.number : 0;
+    return objects_.memory(argument.number).handle.getInfo<CL_MEM_SIZE>();
+  });
 }
 
 std::vector<LaunchPiece> KernelLaunch::pieces(const Launch& part, const DeviceInfo& device) {

@@ -15,6 +15,7 @@ class KernelLaunch {
   [[nodiscard]] const journal::KernelDescription& kernel() const {
     return program_.built.recipe().kernels[command_.kernel];
   }
+  [[nodiscard]] const Module& module() const { return program_.built.module(); }
   [[nodiscard]] std::uint32_t device() const { return program_.device; }
   // The launch's items in their order. Work-groups that are not full count as if they were. For a launch
   // without a local size, this may change in prepare_to_cut().
@@ -29,24 +30,30 @@ class KernelLaunch {
   };
   struct Outlook {
     bool is_cuttable = true;
-    std::string notice;  // This follows the kernel's name in a sentence for the user.
+    bool has_order = false;  // Its work-groups are settled, so its items have an order.
+    std::string notice;      // This follows the kernel's name in a sentence for the user.
   };
   // This may build a program or wait for a probe, so call it only for a launch that is to be cut.
   const Outlook& prepare_to_cut(const Cutting& cutting);
   [[nodiscard]] bool is_prepared() const { return outlook_.has_value(); }
 
-  // Returns the launch exactly as the program asked for it. It is empty in the rare case that the prelude
-  // would take its offset for a box's code.
-  std::optional<LaunchPiece> as_asked();
+  // This is false only in the rare case that the prelude would take the launch's offset for a box's code.
+  [[nodiscard]] bool can_run_as_asked() const;
+  LaunchPiece as_asked();
   std::vector<LaunchPiece> pieces(const Launch& part, const DeviceInfo& device);
+  [[nodiscard]] Launcher::Request request_for(const Cursor& at, std::uint64_t end) const;
+  // Returns the size of each buffer and of each piece of local memory, and 0 for other arguments.
+  [[nodiscard]] std::vector<std::uint64_t> argument_bytes() const;
   // This does nothing if the launch's last piece had the same kernel.
   void set_arguments(const std::shared_ptr<Kernel>& target);
 
  private:
   Launcher& launcher() { return program_.built.launcher(command_.kernel); }
   void set_group(const Triple& group);
+  [[nodiscard]] GroupUse known_group_use() const;
+  GroupUse learn_group_use(const Cutting& cutting);
   Triple unstated_group(const Cutting& cutting);
-  [[nodiscard]] Launcher::Request request_for(const Cursor& at, std::uint64_t end) const;
+  bool try_to_show_group(const Triple& group, const Cutting& cutting);
   void note_use(ObjectTable::Memory& memory, const journal::Parameter& parameter) const;
 
   const journal::Launch& command_;

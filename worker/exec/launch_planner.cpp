@@ -6,8 +6,6 @@
 #include <boost/container_hash/hash.hpp>
 #include <cstring>
 
-#include "shared/journal/exec_cursor.hpp"
-
 namespace stint::exec {
 namespace {
 
@@ -59,16 +57,28 @@ std::uint64_t LaunchPlanner::kind_of(const KernelLaunch& launch) {
   return kinds_.try_emplace(key, kinds_.size() + 1).first->second;
 }
 
+const KernelLaunch::Outlook& LaunchPlanner::prepare(KernelLaunch& launch, bool is_at_start) const {
+  if (!launch.is_prepared()) hooks_.before_slow_call();
+  return launch.prepare_to_cut({device_, is_at_start, pacer_.has_watchdog()});
+}
+
+std::optional<Launcher::Request> LaunchPlanner::plan_turns(KernelLaunch& launch, ExecCursor at) const {
+  if (!at.is_within_launch() && std::ranges::count(order_.whole_kernels, launch.kernel().name) > 0)
+    return std::nullopt;
+  if (!prepare(launch, !at.is_within_launch()).has_order) return std::nullopt;
+  at.items = launch.items();
+  const bool stops_within = until_ && exec_cursor(*until_).command == at.command;
+  return launch.request_for(at, stops_within ? until_->item : at.items);
+}
+
 bool LaunchPlanner::may_cut(KernelLaunch& launch, CommandNumber command, std::uint64_t item, bool must_cut) {
   const std::string& name = launch.kernel().name;
   // If this launch succeeds whole after hanging when cut, the kernel's later ones would hang too.
   if (command == order_.try_whole) whole_kernels_.insert(name);
   const bool is_kept_whole = whole_kernels_.contains(name);
   if (is_kept_whole && !must_cut) return false;
-  const bool is_new = !launch.is_prepared();
-  if (is_new) hooks_.before_slow_call();
-  const auto& outlook = launch.prepare_to_cut({device_, item == 0, pacer_.has_watchdog()});
-  if (is_new && !outlook.notice.empty()) hooks_.notice(fmt::format("Kernel '{}' {}.", name, outlook.notice));
+  const auto& outlook = prepare(launch, item == 0);
+  if (!outlook.notice.empty()) hooks_.notice(fmt::format("Kernel '{}' {}.", name, outlook.notice));
   return outlook.is_cuttable && !is_kept_whole;
 }
 
@@ -80,12 +90,12 @@ LaunchPlanner::Part LaunchPlanner::plan(KernelLaunch& launch, CommandNumber comm
     return Launch{ExecCursor{command, item, launch.items()}, launch.range(), launch.items(), kind};
   };
   if (const Launch whole = all_that_is_left();
-      !must_cut && pacer_.items(whole) >= whole.end && launch.as_asked())
+      !must_cut && pacer_.items(whole) >= whole.end && launch.can_run_as_asked())
     return {whole, true};
 
-  const bool is_paced = may_cut(launch, command, item, must_cut || !launch.as_asked());
+  const bool is_paced = may_cut(launch, command, item, must_cut || !launch.can_run_as_asked());
   Launch rest = all_that_is_left();
-  if (!is_paced && !must_cut && launch.as_asked()) {
+  if (!is_paced && !must_cut && launch.can_run_as_asked()) {
     // To the engine this is one work-group, since it cannot be made any smaller.
     rest.range.local = rest.range.global;
     rest.range.has_local = true;

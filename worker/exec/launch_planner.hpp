@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "shared/journal/exec_cursor.hpp"
 #include "shared/journal/stored/exec_order.hpp"
 #include "shared/slicing/pacer.hpp"
 #include "worker/exec/kernel_launch.hpp"
@@ -29,11 +30,14 @@ class LaunchPlanner {
 
   // The part that starts at this item of the command's launch.
   Part plan(KernelLaunch& launch, CommandNumber command, std::uint64_t item);
+  // The rest of a launch whose work-items are to stop inside their loops, unless it must run whole.
+  [[nodiscard]] std::optional<Launcher::Request> plan_turns(KernelLaunch& launch, ExecCursor at) const;
   // What each kind of launch stands for, in the order of their numbers. Slow ranges refer to those numbers.
   [[nodiscard]] std::vector<std::uint64_t> kinds() const;
 
  private:
   std::uint64_t kind_of(const KernelLaunch& launch);
+  const KernelLaunch::Outlook& prepare(KernelLaunch& launch, bool is_at_start) const;
   bool may_cut(KernelLaunch& launch, CommandNumber command, std::uint64_t item, bool must_cut);
 
   const Pacer& pacer_;

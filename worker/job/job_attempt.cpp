@@ -63,15 +63,43 @@ void JobAttempt::restore(const SlotReader* slot) {
 bool JobAttempt::advance(bool finishing) {
   // Slices that all ended where elements are read would never offer a checkpoint the end of a step. One step
   // at a time also keeps the planner's second thread away from a schedule that changes.
+  if (cursor_.fuel > 0) return take_turn(), true;
   const Slice& slice =
       planner_.next(cursor_, supply_, finishing || change_waits_ || plan_.steps.flag || elements_);
   if (slice.moves.empty() && slice.stopped_at != Action::read_elements) {
     if (slice.stopped_at == Action::finish) return false;
     engine_.wait_for_news("waiting for rows", 50ms);
-  } else if (engine_.begin_slice(slice.outline)) {
+  } else if (const auto long_move = first_long_move(slice); !long_move) {
     run_slice(slice);
+  } else if (*long_move > 0) {
+    run_slice(first_moves_of(slice, *long_move, cursor_, engine_.pacer()));
+  } else {
+    take_turn();
   }
   return true;
+}
+
+std::optional<std::size_t> JobAttempt::first_long_move(const Slice& slice) {
+  const Suspender& suspender = engine_.suspender();
+  for (std::size_t i = 0; suspender.is_alert() && i < slice.moves.size(); ++i) {
+    const Move& move = slice.moves[i];
+    // A launch that has begun from its other end must go on like that.
+    if (move.action == Action::launch && (!job_.tuning.backwards || move.at.item == 0 || is_taking_turns_) &&
+        suspender.wants(session_.module, plan_.stages[move.at.stage - 1].kernel, move.at))
+      return i;
+  }
+  return std::nullopt;
+}
+
+void JobAttempt::take_turn() {
+  const Move move = planner_.rest_of_launch(cursor_);
+  const Variables now = variables(move.at);
+  LongLaunchOrder order = stages_.order_turns(move, now);
+  order.progress = schedule_.progress(cursor_);
+  const auto after = engine_.suspender().take_turn(order);
+  if (!after) return;
+  is_taking_turns_ = after->item < move.end;
+  cursor_ = is_taking_turns_ ? job_cursor(*after) : move.next;
 }
 
 bool JobAttempt::ends_early(bool finishing) const { return flag_set_ || (finishing && cursor_.stage == 0); }
@@ -95,7 +123,7 @@ std::uint64_t JobAttempt::bytes_that_snapshots_wait_for() {
 SnapshotRequest JobAttempt::snapshot() {
   rows_.send_records();
   JobState state{.flag_set = flag_set_};
-  if (cursor_.item > 0 || cursor_.repeat > 0) {
+  if (cursor_.item > 0 || cursor_.fuel > 0 || cursor_.repeat > 0) {
     const auto elements = schedule_.variables(cursor_).elements;
     state.elements.assign(elements.begin(), elements.end());
   }
@@ -125,6 +153,12 @@ Variables JobAttempt::variables(const JobCursor& cursor) const {
 }
 
 void JobAttempt::run_slice(const Slice& slice) {
+  SliceOutline outline = slice.outline;
+  if (outline.extent.launches > 0) {
+    outline.extent.kernel = plan_.stages[job_cursor(outline.extent.first).stage - 1].kernel;
+    outline.extent.kernel_key = session_.module.key_of(outline.extent.kernel);
+  }
+  if (!engine_.begin_slice(outline)) return;
   SliceQueue& queue = engine_.queue();
   // An event costs as much as a short launch, so only each stage's first launch is timed.
   std::vector<bool> timed(plan_.stages.size());

@@ -28,6 +28,9 @@ class JobAttempt final : public Attempt, private WorkSource {
   std::uint64_t bytes_that_snapshots_wait_for() override;
   void hear(const std::string& news) override;
 
+  // Returns the number of the slice's first move whose work-items are to stop inside their loops.
+  [[nodiscard]] std::optional<std::size_t> first_long_move(const Slice& slice);
+  void take_turn();
   void run_slice(const Slice& slice);
   void end_step(const Move& move);
   void end_slice_and_read_elements();
@@ -56,6 +59,7 @@ class JobAttempt final : public Attempt, private WorkSource {
   bool flag_set_;
   RowSupply supply_;
   bool change_waits_ = false;
+  bool is_taking_turns_ = false;
 };
 
 }  // namespace stint

@@ -8,6 +8,12 @@ Move Planner::first_move(const JobCursor& from, const RowSupply& supply) const {
   return schedule_.next(from, limits_, supply);
 }
 
+Move Planner::rest_of_launch(const JobCursor& from) const {
+  Limits whole = limits_;
+  whole.items = [](const JobCursor& /*at*/, const Range& range) { return range.items(); };
+  return schedule_.next(from, whole);
+}
+
 const Slice& Planner::next(const JobCursor& from, const RowSupply& supply, bool one_step) {
   // Slices must shrink at once when launches become slower, so a slice that was planned before that is
   // dropped.

@@ -18,6 +18,8 @@ class Planner {
   // Returns what plan_slice would. The reference is valid until the next call.
   const Slice& next(const JobCursor& from, const RowSupply& supply, bool one_step);
   [[nodiscard]] Move first_move(const JobCursor& from, const RowSupply& supply) const;
+  // Returns the move with all that is left of the launch at the cursor, for this attempt.
+  [[nodiscard]] Move rest_of_launch(const JobCursor& from) const;
 
  private:
   const Schedule& schedule_;

@@ -47,6 +47,15 @@ Limits paced_limits(const Pacer& pacer, const JobTuning& tuning, const std::opti
       .until = until ? std::optional(job_cursor(*until)) : std::nullopt};
 }
 
+Slice first_moves_of(const Slice& slice, std::size_t count, const JobCursor& from, const Pacer& pacer) {
+  Slice part{.moves = {slice.moves.begin(), slice.moves.begin() + static_cast<std::ptrdiff_t>(count)}};
+  for (const Move& move : part.moves) {
+    if (move.action == Action::launch) part.outline.add(move.launch(), pacer);
+  }
+  set_extent(from, part.moves, true, part.outline.extent);
+  return part;
+}
+
 Slice plan_slice(const Schedule& schedule, const Pacer& pacer, const JobCursor& from, const Limits& limits,
                  const RowSupply& supply, bool one_step, std::vector<Move> storage) {
   constexpr std::size_t most_moves = 1 << 15;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "shared/base/list_of.hpp"
+
 namespace stint {
 
 StageRunner::StageRunner(const Device& device, Module& module, SliceQueue& queue, const Buffers& buffers,
@@ -56,6 +58,23 @@ void StageRunner::launch(const Move& move, const Variables& variables, Seconds p
              fmt::join(std::span(piece.local).first(move.range.dimensions), " x "));
     }
   }
+}
+
+LongLaunchOrder StageRunner::order_turns(const Move& move, const Variables& variables) {
+  const Stage& stage = job_.plan.stages[move.at.stage - 1];
+  const auto bytes_of = [&](const Argument& argument) -> std::uint64_t {
+    if (argument.kind == Argument::Kind::buffer) return buffers_[argument.buffer].getInfo<CL_MEM_SIZE>();
+    return argument.kind == Argument::Kind::local ? argument.values.front().count(variables) : 0;
+  };
+  // Two stages may share the rewritten kernel, so each launch sets every argument.
+  const auto set = [this, &stage, &variables](const std::shared_ptr<Kernel>& kernel) {
+    held_by_turn_.clear();
+    set_arguments(stage, *kernel, held_by_turn_, variables);
+  };
+  const auto enqueue = [this](const LaunchPiece& piece) {
+    queue_.enqueue(*piece.kernel, piece.dimensions, piece.box, piece.local);
+  };
+  return {module_, stage.kernel, {move.launch()}, list_of(stage.arguments, bytes_of), set, enqueue};
 }
 
 void StageRunner::set_arguments(const Stage& stage, Kernel& kernel, std::vector<Held>& all_held,

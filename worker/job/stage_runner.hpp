@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "shared/plan/schedule.hpp"
+#include "worker/engine/turn_runner.hpp"
 #include "worker/job/buffers.hpp"
 #include "worker/kernel/launcher.hpp"
 
@@ -17,6 +18,9 @@ class StageRunner {
               const JobOrder& job, std::optional<Cursor> until);
 
   void launch(const Move& move, const Variables& variables, Seconds predicted);
+  // Describes a launch whose work-items are to stop inside their loops. The variables must outlive the
+  // result.
+  LongLaunchOrder order_turns(const Move& move, const Variables& variables);
 
  private:
   struct Held {
@@ -48,6 +52,7 @@ class StageRunner {
   // Each stage has two entries, for odd and even steps. Each entry has its own kernel, so a swap of buffers
   // sets no argument.
   std::vector<Prepared> stages_;
+  std::vector<Held> held_by_turn_;
   std::vector<std::byte> value_;
 };
 

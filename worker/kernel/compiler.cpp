@@ -16,29 +16,6 @@
 namespace stint {
 namespace {
 
-// A job's files are written into the worker's own empty folder, so that include paths can be relative. A
-// program's files are where the program has them.
-class SourcesInReach {
- public:
-  explicit SourcesInReach(const Compiler& compiler) : source_(compiler.source) {
-    if (!compiler.folder.empty()) enter_folder(to_path(compiler.folder));
-    for (const auto& [name, text] : source_.files) {
-      make_folder(to_path(name).parent_path());
-      File(to_path(name), File::Mode::update).write(0, std::as_bytes(std::span(text)));
-    }
-  }
-  ~SourcesInReach() {
-    if (!source_.files.empty()) remove_tree(*to_path(source_.job_folder).begin());
-    enter_folder(before_);
-  }
-  SourcesInReach(const SourcesInReach&) = delete;
-  SourcesInReach& operator=(const SourcesInReach&) = delete;
-
- private:
-  const ProgramSource& source_;
-  Path before_ = current_folder();
-};
-
 // PoCL describes a kernel's parameters where the options are null, and not where they are empty.
 const char* null_if_empty(const std::string& options) { return options.empty() ? nullptr : options.c_str(); }
 
@@ -77,6 +54,20 @@ std::string Build::binary() const {
   return {bytes.begin(), bytes.end()};
 }
 
+SourcesInReach::SourcesInReach(const Compiler& compiler)
+    : source_(compiler.source), before_(current_folder()) {
+  if (!compiler.folder.empty()) enter_folder(to_path(compiler.folder));
+  for (const auto& [name, text] : source_.files) {
+    make_folder(to_path(name).parent_path());
+    File(to_path(name), File::Mode::update).write(0, std::as_bytes(std::span(text)));
+  }
+}
+
+SourcesInReach::~SourcesInReach() {
+  if (!source_.files.empty()) remove_tree(*to_path(source_.job_folder).begin());
+  enter_folder(before_);
+}
+
 Build Compiler::build(const std::string& before, const std::string& after) const {
   std::string_view text = source.text;
   // Compilers skip a byte order mark only at the very start.
@@ -107,19 +98,19 @@ Build Compiler::build(const std::string& before, const std::string& after) const
   return made;
 }
 
-bool Compiler::allows_uneven_groups() const {
-  return names_newer_language(source.options) &&
-         source.options.find("-cl-uniform-work-group-size") == std::string::npos &&
+bool allows_uneven_groups(const std::string& options, const cl::Device& device) {
+  return names_newer_language(options) && options.find("-cl-uniform-work-group-size") == std::string::npos &&
          takes_uneven_groups(device);
 }
 
 Build Compiler::build_with_prelude(const std::string& definitions) const {
   // Clang counts a build's errors aloud, whoever reads the log.
   const SilencedErrors silence;
-  const auto before = fmt::format("#define STINT_NAME(name) name##_{}\n{}{}{}{}",
-                                  checksum_text(checksum(bytes_of(source.text + source.options))),
-                                  allows_uneven_groups() ? "#define STINT_UNEVEN_GROUPS\n" : "", definitions,
-                                  own_source("prelude.cl"), own_source("guard.cl"));
+  const auto before =
+      fmt::format("#define STINT_NAME(name) name##_{}\n{}{}{}{}",
+                  checksum_text(checksum(bytes_of(source.text + source.options))),
+                  allows_uneven_groups(source.options, device) ? "#define STINT_UNEVEN_GROUPS\n" : "",
+                  definitions, own_source("prelude.cl"), own_source("guard.cl"));
   Build made = build(before, own_source("postlude.cl"));
   // The log need not tell whether assembly was the cause.
   if (made.status == CL_BUILD_PROGRAM_FAILURE || made.status == CL_COMPILE_PROGRAM_FAILURE) {

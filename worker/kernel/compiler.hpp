@@ -39,15 +39,29 @@ struct Compiler {
   bool makes_object = false;                                 // The result is to be linked.
   bool for_whole_context = false;  // An executable is also built for the other devices of the context.
 
-  // Whether the kernels take a range that their work-group does not divide.
-  [[nodiscard]] bool allows_uneven_groups() const;
-
   [[nodiscard]] Build build(const std::string& before = "", const std::string& after = "") const;
   // Builds with kernels/prelude.cl. That fails for a source which could read its ids in another way.
   [[nodiscard]] Build build_with_prelude(const std::string& definitions = "") const;
   // Compiles without linking and in silence, in order to ask the compiler a question.
   [[nodiscard]] Build ask(const std::string& before, const std::string& after) const;
 };
+
+// While this lives, relative paths lead to a compiler's files. A job's are written into the worker's own
+// empty folder. A program's are where the program has them.
+class SourcesInReach {
+ public:
+  explicit SourcesInReach(const Compiler& compiler);
+  ~SourcesInReach();
+  SourcesInReach(const SourcesInReach&) = delete;
+  SourcesInReach& operator=(const SourcesInReach&) = delete;
+
+ private:
+  const ProgramSource& source_;
+  Path before_;
+};
+
+// Whether kernels that are built with these options take a range that their work-group does not divide.
+bool allows_uneven_groups(const std::string& options, const cl::Device& device);
 
 // The result has the prelude if all of the objects do, and their assembly reads no id.
 Build link_objects(const cl::Context& context, std::span<const Build> objects, const std::string& options);

@@ -1,5 +1,6 @@
 #include "worker/kernel/module.hpp"
 
+#include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
 #include "worker/kernel/lasting_variables.hpp"
 
@@ -8,6 +9,18 @@ namespace stint {
 Kernel::Kernel(const Build& build, const std::string& name)
     : handle(build.handle, name.c_str()),
       most_group_items(handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(build.device)) {}
+
+Module::Module(Build main, SourceTraits traits, std::optional<Compiler> compiler, std::uint64_t identity,
+               FindSources find_sources)
+    : main_(std::move(main)),
+      traits_(traits),
+      compiler_(std::move(compiler)),
+      identity_(identity ^ checksum(bytes_of(main_.device.getInfo<CL_DEVICE_NAME>()))),
+      find_sources_(std::move(find_sources)) {}
+
+std::uint64_t Module::key_of(const std::string& kernel) const {
+  return identity_ ^ checksum(bytes_of(kernel));
+}
 
 Module Module::with_own_kernels(const Device& device, const ProgramSource& source) {
   Compiler compiler{
@@ -25,7 +38,12 @@ Module Module::with_own_kernels(const Device& device, const ProgramSource& sourc
   if (const auto fault = source.text.empty() ? "" : find_lasting_variable(compiler, main, main);
       !fault.empty())
     refuse("{}", fault);
-  return {std::move(main), scan_sources({&source, 1}), std::move(compiler)};
+  Checksum identity;
+  identity.add(source.text + '\0' + source.options);
+  for (const auto& file : source.files) identity.add(file.second);
+  return {std::move(main), scan_sources({&source, 1}), compiler, identity.value(), [compiler] {
+            return ModuleSources{{compiler}, Vocabulary(compiler.source)};
+          }};
 }
 
 const Build& Module::with_prelude(const std::string& definitions, const std::function<void()>& before_build) {
@@ -36,7 +54,8 @@ const Build& Module::with_prelude(const std::string& definitions, const std::fun
         "its build options include a file, or a work-item function is defined or tested as a macro");
   if (!compiler_) throw CannotCut(main_.has_prelude ? "its range and offset are too large" : clash);
   if (!with_prelude_.contains(definitions)) {
-    if (!is_unchanged_()) throw CannotCut("a file that it includes has changed since its build");
+    if (traits_.includes_files && !sources())
+      throw CannotCut("a file that it includes has changed since its build");
     constexpr std::size_t most_builds = 64;
     if (with_prelude_.size() == most_builds) with_prelude_.clear();
     before_build();

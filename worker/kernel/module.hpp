@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "shared/base/vocabulary.hpp"
 #include "worker/kernel/compiler.hpp"
 #include "worker/kernel/source_scan.hpp"
 #include "worker/opencl/device.hpp"
@@ -34,19 +35,24 @@ struct CannotCut : std::runtime_error {
   std::string log;  // This is what the compiler said, if it was asked.
 };
 
+// All that a module was made of.
+struct ModuleSources {
+  std::vector<Compiler> units;  // A binary from elsewhere has none.
+  Vocabulary words;             // These are also those of the options, and of the included files.
+  std::string link_options;
+};
+
 // A module is kernels that were built together for one device, which OpenCL calls a program. Its main build
 // serves whole launches, and further builds are made where a cut launch needs them.
 class Module {
  public:
-  // Without a compiler, as for a binary, there are no further builds. Nor are there once `is_unchanged` says
-  // that the files which the source includes are not as they were.
-  Module(
-      Build main, SourceTraits traits, std::optional<Compiler> compiler,
-      std::function<bool()> is_unchanged = [] { return true; })
-      : main_(std::move(main)),
-        traits_(traits),
-        compiler_(std::move(compiler)),
-        is_unchanged_(std::move(is_unchanged)) {}
+  // Returns nothing once the files that the sources include are not as they were.
+  using FindSources = std::function<std::optional<ModuleSources>()>;
+
+  // Without a compiler, as for a binary, there are no further builds. `identity` is a checksum of the
+  // sources.
+  Module(Build main, SourceTraits traits, std::optional<Compiler> compiler, std::uint64_t identity,
+         FindSources find_sources);
   // Builds a source with Stint's own kernels ahead of it, so that one build serves both. A compiler error or
   // a lasting variable is thrown as a bad-input error.
   static Module with_own_kernels(const Device& device, const ProgramSource& source);
@@ -54,6 +60,10 @@ class Module {
   [[nodiscard]] const Build& main() const { return main_; }
   [[nodiscard]] const SourceTraits& traits() const { return traits_; }
   [[nodiscard]] const std::optional<Compiler>& compiler() const { return compiler_; }
+  [[nodiscard]] std::optional<ModuleSources> sources() const { return find_sources_(); }
+  // Returns a number that is the same for this kernel and device in every run.
+  [[nodiscard]] std::uint64_t key_of(const std::string& kernel) const;
+  [[nodiscard]] std::uint64_t identity() const { return identity_; }
   [[nodiscard]] Kernel kernel(const std::string& name) const { return {main_, name}; }
 
   // Returns a build that has the prelude with these definitions, or throws CannotCut. The first use may take
@@ -64,7 +74,8 @@ class Module {
   Build main_;
   SourceTraits traits_;
   std::optional<Compiler> compiler_;
-  std::function<bool()> is_unchanged_;
+  std::uint64_t identity_;
+  FindSources find_sources_;
   std::map<std::string, Build> with_prelude_;
 };
 

@@ -24,6 +24,8 @@ bool Snapshotter::try_make_room(SnapshotRequest& request, const Versions& held) 
 }
 
 void Snapshotter::take(const Path& slot, SnapshotRequest request) {
+  if (!request.own_payloads.empty())
+    request.snapshot.layout = with_more_payloads(request.snapshot.layout, request.own_payloads);
   if (request.from_copies && request.make_room) request.from_copies = try_make_room(request, slots_[slot]);
   const bool from_copies = request.from_copies;
   if (!from_copies) queue_.wait_until_at_most(0);
@@ -95,6 +97,12 @@ void Snapshotter::download(Pending& pending) {
   for (const auto& each : now_held) last_versions_.insert(each.first.first);
   pending.held = std::move(now_held);
   request.snapshot.digest = pending.writer->digest();
+  SlotLayout& layout = request.snapshot.layout;
+  const auto first_own = layout.payloads.end() - std::ssize(request.own_payloads);
+  pending.work_digest =
+      pending.writer->digest(request.own_payloads.empty() ? layout.chunks : first_own->first_chunk);
+  layout.own_payloads.assign(first_own, layout.payloads.end());
+  layout.payloads.erase(first_own, layout.payloads.end());
   if (request.source_state) request.snapshot.source_state = request.source_state();
   pending.writer.reset();
 }
@@ -104,7 +112,8 @@ std::optional<Snapshotter::Written> Snapshotter::collect() {
   pending_->download.get();
   const auto pending = std::exchange(pending_, nullptr);
   slots_[pending->slot] = std::move(pending->held);
-  return Written{std::move(pending->request.snapshot), pending->request.preparation + pending->cost};
+  return Written{std::move(pending->request.snapshot), pending->request.preparation + pending->cost,
+                 pending->work_digest};
 }
 
 void Snapshotter::wait() {

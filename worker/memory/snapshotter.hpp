@@ -40,6 +40,8 @@ struct SnapshotRequest {
   bool will_be_flushed = false;  // This is only a hint, for SlotWriter.
   // Gives the snapshot's `source_state`. It is called from a download task, after all earlier ones.
   std::function<std::string()> source_state;
+  // These are the engine's. Their entries in `memory` follow those of the layout.
+  std::vector<Payload> own_payloads;
 };
 
 // Writes the device's memory into a lent slot, as the memory is at one boundary between slices. Only the main
@@ -49,6 +51,7 @@ class Snapshotter {
   struct Written {
     Snapshot snapshot;
     Seconds cost{};  // The slices lost this much time to it.
+    std::uint64_t work_digest = 0;
   };
 
   Snapshotter(SliceQueue& queue, IntegrityCheck& integrity, Transfer& down)
@@ -77,6 +80,7 @@ class Snapshotter {
     std::optional<SlotWriter> writer;
     Seconds cost{};
     Seconds one_off_cost{};  // This went into memory that has stopped changing, and that the slot now has.
+    std::uint64_t work_digest = 0;
     Task download;
   };
 

@@ -26,12 +26,14 @@ class PhaseReporter {
     phase.cursor = cursor;
     phase.progress = progress;
     phase.counters = counters;
+    phase.long_launch = long_launch;
     channel_.send(phase);
   }
 
   Cursor cursor;
   std::optional<double> progress;
   Counters counters;
+  std::optional<LongLaunch> long_launch;
 
  private:
   Channel& channel_;

@@ -120,6 +120,9 @@ bool SliceQueue::retire_if_complete() {
                           report::Failed::Kind::overrun);
     }
   }
+  if (const QueuedSlice& slice = in_flight_.front(); slice.extent.launches == 1 && slice.timed.size() == 1 &&
+                                                     pacer_.is_too_long(slice.timed.front().launch, took))
+    long_slices_.push_back(slice.extent);
   in_flight_.pop_front();
   window_.remove_oldest();
   ++ended_;

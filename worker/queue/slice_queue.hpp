@@ -62,6 +62,8 @@ class SliceQueue {
   [[nodiscard]] std::uint64_t ended() const { return ended_; }
   // Returns whether a slice that could not be smaller came near the watchdog's limit.
   [[nodiscard]] bool doubtful() const { return doubtful_; }
+  // Returns the slices since the last call whose work-items were too long, by Pacer::is_too_long.
+  std::vector<InFlight> take_long_slices() { return std::exchange(long_slices_, {}); }
 
  private:
   bool retire_if_complete();
@@ -79,6 +81,7 @@ class SliceQueue {
 
   std::uint64_t ended_ = 0;
   bool doubtful_ = false;
+  std::vector<InFlight> long_slices_;
   Clock::time_point started_ = Clock::now();
 };
 

@@ -8,6 +8,7 @@
 
 #include "shared/base/checksum.hpp"
 #include "shared/base/letter_case.hpp"
+#include "shared/base/program_source.hpp"
 #include "shared/journal/replies.hpp"
 #include "shared/platform/files.hpp"
 
@@ -18,21 +19,6 @@ constexpr std::uint64_t most_included_bytes = 64 * mib;  // for one file
 constexpr std::size_t most_searched_folders = 10'000;
 
 constexpr std::array<std::string_view, 4> folder_flags{"-I", "-isystem", "-iquote", "-idirafter"};
-
-std::vector<std::string> option_words(std::string_view options) {
-  std::vector<std::string> words(1);
-  bool is_quoted = false;
-  for (const char letter : options) {
-    if (letter == '"') {
-      is_quoted = !is_quoted;
-    } else if (static_cast<unsigned char>(letter) > ' ' || is_quoted) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  return words;
-}
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 

@@ -53,7 +53,7 @@ StartedChild start_in_job(HANDLE job, ChildOrder order) {
   static Mutex mutex;
   const Lock lock(mutex);
   const std::array standard{inheritable_copy(order.input), inheritable_copy(order.output),
-                            inheritable_copy(GetStdHandle(STD_ERROR_HANDLE))};
+                            inheritable_copy(order.errors)};
   std::vector inherited{standard[0].get(), standard[1].get(), standard[2].get()};
   std::erase(inherited, nullptr);
   std::vector jobs{job, order.inner_job};

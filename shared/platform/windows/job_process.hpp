@@ -21,6 +21,7 @@ struct ChildOrder {
   Path libraries;            // The child looks here for DLLs. It never gets this process's such folder.
   HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
   HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+  HANDLE errors = GetStdHandle(STD_ERROR_HANDLE);
   bool inherits_other_handles = false;
   HANDLE inner_job = nullptr;  // The child is in this job too, which then lies within the other.
 };

@@ -20,7 +20,8 @@ std::uint64_t Divisible::untouched_from(const Shard& shard, const Cursor& at) co
   const JobCursor cursor = job_cursor(at);
   if (axis == Shard::Axis::rows) return cursor.first_row + cursor.rows;
   if (axis == Shard::Axis::steps) return cursor.step + cursor.batch;
-  return cursor.step > 0 || cursor.stage > 1 ? shard.end : std::max(shard.begin, cursor.item);
+  if (cursor.step > 0 || cursor.stage > 1) return shard.end;
+  return std::max(shard.begin, cursor.item + (cursor.fuel > 0 ? unit : 0));
 }
 
 Divisible divisible(const Plan& plan) {

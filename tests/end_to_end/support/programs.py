@@ -61,6 +61,8 @@ class Stint:
         self.logs = scratch / ("wine-logs" if wine else "logs")
         self.logs.mkdir()
         self.environment = os.environ | {"XDG_STATE_HOME": str(scratch / "state")}
+        # Most tests are about what happens between work-groups. Those of long work-items name a Clang.
+        self.environment["STINT_CLANG"] = "none"
         if specialized:
             self.environment.pop("POCL_WORK_GROUP_SPECIALIZATION", None)
         else:

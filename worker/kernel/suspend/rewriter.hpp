@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "worker/kernel/syntax/syntax_tree.hpp"
+
+// Rewrites a kernel so that its work-items can stop inside their loops, and go on in a later launch. Pure: it
+// starts no program, and touches no device or file. docs/contributing/suspension.md explains the method.
+namespace stint::suspend {
+
+struct Rewritten {
+  // This follows kernels/suspension.cl. It has one kernel, with the original's name, whose parameters are the
+  // original's and then STINT_PARAMETERS. It is empty if the kernel has no loop that could be long.
+  std::string text;
+  // It has collective functions, which every item of a group must come to.
+  bool has_group_functions = false;
+  bool has_sub_groups = false;
+  // The product at this file and line may be rounded in another way on NVIDIA's GPUs. It is mostly empty.
+  std::string carried_product;
+};
+
+// Throws a Refusal.
+Rewritten rewrite(const ParsedSource& source, std::string_view kernel);
+
+// Returns separately compiled units as one preprocessed text. What they repeat is left out, and what only
+// shares a name is renamed.
+std::string joined_units(std::span<const std::unique_ptr<ParsedSource>> units);
+
+}  // namespace stint::suspend
