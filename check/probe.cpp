@@ -15,7 +15,9 @@ namespace stint::check {
 namespace {
 
 // With this many, one item stays short even on the widest GPU.
-constexpr std::size_t items = std::size_t{1} << 24;
+constexpr std::size_t many_items = std::size_t{1} << 24;
+// With this few, each item runs for the whole launch.
+constexpr std::size_t few_items = 2;
 
 // x becomes factor * x + term. The host can do any number of such rounds in a few steps, and the device
 // cannot.
@@ -72,7 +74,8 @@ auto made_by(Function* function, const char* name, Arguments... arguments) {
 // The process ends soon after its last call, so this releases nothing.
 class Probe {
  public:
-  explicit Probe(Library library) : library_(library), device_(best_device()) {
+  explicit Probe(Library library, std::size_t items = many_items)
+      : library_(library), items_(items), device_(best_device()) {
     say(fmt::format("{}, driver {}", text_of(CL_DEVICE_NAME), text_of(CL_DRIVER_VERSION)));
   }
 
@@ -99,14 +102,15 @@ class Probe {
   bool work(cl_ulong rounds, bool repeats) {
     prepare_to_stir();
     std::uint64_t launches = 0;
-    for (; launches == 0 || (repeats && !path_exists("enough")); ++launches) stir(rounds);
-    std::vector<cl_uint> values(items);
-    STINT_CALL(clEnqueueReadBuffer, queue_, buffer_, CL_TRUE, 0, items * sizeof(cl_uint), values.data(), 0,
+    for (; launches == 0 || (repeats && !path_exists("enough") && !stop_signalled()); ++launches)
+      stir(rounds);
+    std::vector<cl_uint> values(items_);
+    STINT_CALL(clEnqueueReadBuffer, queue_, buffer_, CL_TRUE, 0, items_ * sizeof(cl_uint), values.data(), 0,
                nullptr, nullptr);
     const Rounds all = one_round.times(rounds * launches);
     std::uint64_t wrong = 0;
-    for (cl_uint i = 0; i < items; ++i) wrong += values[i] != all(i) ? 1 : 0;
-    say(fmt::format("{} of {} items are wrong. Launches: {}.", wrong, items, launches));
+    for (cl_uint i = 0; i < items_; ++i) wrong += values[i] != all(i) ? 1 : 0;
+    say(fmt::format("{} of {} items are wrong. Launches: {}.", wrong, items_, launches));
     return wrong == 0;
   }
 
@@ -153,16 +157,16 @@ class Probe {
 
   void prepare_to_stir() {
     prepare("stir");
-    std::vector<cl_uint> values(items);
+    std::vector<cl_uint> values(items_);
     std::iota(values.begin(), values.end(), 0U);
     buffer_ =
-        STINT_MAKE(clCreateBuffer, context_, CL_MEM_COPY_HOST_PTR, items * sizeof(cl_uint), values.data());
+        STINT_MAKE(clCreateBuffer, context_, CL_MEM_COPY_HOST_PTR, items_ * sizeof(cl_uint), values.data());
     STINT_CALL(clSetKernelArg, kernel_, 0, sizeof(cl_mem), &buffer_);
   }
 
   void stir(cl_ulong rounds) {
     STINT_CALL(clSetKernelArg, kernel_, 1, sizeof rounds, &rounds);
-    launch(items);
+    launch(items_);
   }
 
   void launch(std::size_t size) {
@@ -171,6 +175,7 @@ class Probe {
   }
 
   Library library_;
+  std::size_t items_;
   cl_device_id device_;
   cl_context context_ = nullptr;
   cl_command_queue queue_ = nullptr;
@@ -188,7 +193,13 @@ Library opencl_loaded_by(const std::string& way) {
 int run_probe(const std::vector<std::string>& words) {
   const auto& task = words.at(0);
   if (task == "meet") return Probe(opencl_loaded_by(words.at(1))).is_protected() ? 0 : 1;
-  Probe probe(opencl_loaded_by("standard"));
+  Probe probe(opencl_loaded_by("standard"), words.back() == "few" ? few_items : many_items);
+  if (task == "save") {
+    catch_stop_signals();
+    if (!probe.work(std::stoull(words.at(1)), true)) return 1;
+    replace_file(saved_file, "", Durability::unflushed);
+    return 0;
+  }
   if (task == "work" || task == "once") return probe.work(std::stoull(words.at(1)), task == "work") ? 0 : 1;
   task == "measure" ? probe.measure(Seconds(std::stod(words.at(1)))) : probe.greet();
   return 0;

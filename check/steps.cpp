@@ -1,5 +1,6 @@
 #include "check/steps.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "check/command.hpp"
@@ -29,14 +30,19 @@ void copy_probes() {
 // The probe's long launches under `stint exec`. They go on until finish() is called.
 class ProtectedRun {
  public:
-  ProtectedRun(Report& report, const std::string& folder, const std::string& rounds)
+  ProtectedRun(Report& report, const std::string& folder, const std::string& task,
+               const std::string& flags = "")
       : report_(report), run_{folder} {
     remove_file("enough");
-    command_.emplace(report, fmt::format("stint exec --dir {} --checkpoint-every 500ms -- {} work {}", folder,
-                                         probe_with_copy, rounds));
+    command_.emplace(report, fmt::format("stint exec --dir {} --checkpoint-every 500ms {} -- {} {}", folder,
+                                         flags, probe_with_copy, task));
   }
 
   [[nodiscard]] Status status() const { return try_read_sealed<Status>(run_.status()).value_or(Status()); }
+
+  void await_checkpoint() {
+    command_->await("a checkpoint", [this] { return status().counters.checkpoints > 0; });
+  }
 
   void await_work() {
     const auto before = status().counters.checkpoints;
@@ -52,9 +58,14 @@ class ProtectedRun {
     command_->await("a restart", [this] { return status().counters.restarts > 0; });
   }
 
-  void stop_and_resume() {
+  // On Windows, this gives the program a Ctrl-C.
+  void stop() {
     Command(report_, "stint stop " + to_text(run_.root)).require_exit(0);
     command_->require_exit(static_cast<int>(ExitCode::stopped));
+  }
+
+  void stop_and_resume() {
+    stop();
     command_.emplace(report_, "stint resume " + to_text(run_.root));
   }
 
@@ -103,8 +114,37 @@ void check_printf(Report& report) {
     fail(ExitCode::fault_found, "The line did not come exactly once.");
 }
 
+std::string rounds_that_take(Report& report, Seconds time, const char* items) {
+  Command command(report, fmt::format("{} measure {} {}", probe_with_copy, time.count(), items));
+  command.require_exit(0);
+  return last_word(command.output());
+}
+
+void check_saving(Report& report, Seconds launch_time) {
+  // A program hears of Ctrl-C only between its calls, so its launches must be short.
+  const auto rounds = rounds_that_take(report, std::min<Seconds>(launch_time, 200ms), "many");
+  ProtectedRun run(report, "saving.run", "save " + rounds);
+  run.await_checkpoint();
+  run.stop();
+  if (!path_exists(saved_file))
+    fail(ExitCode::fault_found, "The program ended without saving a right result.");
+}
+
+// Stint is told of the kernel in advance, since finding out may cost a reset.
+void check_long_item(Report& report, Seconds launch_time) {
+  const auto rounds = rounds_that_take(report, launch_time, "few");
+  Command(report,
+          fmt::format("stint exec --dir trial.run --suspend stir -- {} once 1000 few", probe_with_copy))
+      .require_exit(0);
+  const auto kernels = try_read_sealed<Status>(RunLayout{"trial.run"}.status()).value_or(Status()).kernels;
+  if (kernels.empty() || kernels.front().treatment != Treatment::suspended)
+    throw NotShown{"Stint did not rewrite the kernel. That needs Clang: winget install LLVM.LLVM"};
+  if (ProtectedRun(report, "item.run", fmt::format("once {} few", rounds), "--suspend stir").finish() > 0)
+    fail(ExitCode::fault_found, "The result is right, but the worker was restarted.");
+}
+
 void check_reset(Report& report, const std::string& rounds) {
-  ProtectedRun run(report, "reset.run", rounds);
+  ProtectedRun run(report, "reset.run", "work " + rounds);
   run.await_work();
   const int unprotected = Command(report, fmt::format("{} once {}", lone_probe, rounds)).exit_code();
   if (run.finish() > 0) return;
@@ -121,11 +161,7 @@ void run_steps(Report& report, const Wishes& wishes) {
     copy_probes();
   });
   std::string rounds;
-  const auto measure = [&] {
-    Command command(report, fmt::format("{} measure {}", probe_with_copy, wishes.launch_time.count()));
-    command.require_exit(0);
-    rounds = last_word(command.output());
-  };
+  const auto measure = [&] { rounds = rounds_that_take(report, wishes.launch_time, "many"); };
   if (!has_device ||
       !report.step("A program with a copy of Stint's OpenCL.dll runs without Stint", measure) ||
       !check_entrances(report))
@@ -133,22 +169,25 @@ void run_steps(Report& report, const Wishes& wishes) {
 
   report.step("A kernel's printf comes once", [&] { check_printf(report); });
   report.step("A long launch is exact, with no reset", [&] {
-    if (ProtectedRun(report, "calm.run", rounds).finish() > 0)
+    if (ProtectedRun(report, "calm.run", "work " + rounds).finish() > 0)
       fail(ExitCode::fault_found, "The result is right, but the worker was restarted.");
   });
   report.step("It is exact when the worker is killed", [&] {
-    ProtectedRun run(report, "killed.run", rounds);
+    ProtectedRun run(report, "killed.run", "work " + rounds);
     run.await_work();
     run.kill_worker();
     run.finish();
   });
   report.step("It is exact after a stop and a resume", [&] {
-    ProtectedRun run(report, "stopped.run", rounds);
+    ProtectedRun run(report, "stopped.run", "work " + rounds);
     run.await_work();
     run.stop_and_resume();
     run.await_work();
     run.finish();
   });
+  report.step("A long work-item is exact, with no reset",
+              [&] { check_long_item(report, wishes.launch_time); });
+  report.step("A program saves its result on Ctrl-C", [&] { check_saving(report, wishes.launch_time); });
   report.step("It is exact after a real reset", [&] {
     if (!wishes.resets_gpu) throw NotShown{"You gave --no-reset."};
     check_reset(report, rounds);

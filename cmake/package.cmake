@@ -34,7 +34,10 @@ elseif(NOT CMAKE_CROSSCOMPILING)
     list(JOIN ARGN " " arguments)
     install(CODE "
       file(MAKE_DIRECTORY \"${PROJECT_BINARY_DIR}/generated\")
-      execute_process(COMMAND \"$<TARGET_FILE:stint>\" ${arguments} OUTPUT_FILE \"${file}\" COMMAND_ERROR_IS_FATAL ANY)")
+      string(RANDOM draft) # Two installs may run at once.
+      execute_process(COMMAND \"$<TARGET_FILE:stint>\" ${arguments} OUTPUT_FILE \"${file}.\${draft}\"
+                      COMMAND_ERROR_IS_FATAL ANY)
+      file(RENAME \"${file}.\${draft}\" \"${file}\")")
     install(FILES ${file} DESTINATION ${destination})
   endfunction()
   stint_install_output(${CMAKE_INSTALL_MANDIR}/man1 stint.1 help --man)

@@ -1,6 +1,6 @@
 stint_add_layers(stint_supervisor stint_shared
   "folder arrays report registry device session"
-  "exec/folder exec/watch exec"
+  "exec/folder exec/diagnosis exec/watch exec"
   "job/table job/input job/source job/job_file job/binding job/folder job/steering job/results job/run commands")
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/examples/*/*)
 list(FILTER examples INCLUDE REGEX "\\.(toml|cl|h|csv|sbatch|cpp|cs|py)$")

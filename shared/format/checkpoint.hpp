@@ -9,7 +9,7 @@
 #include "shared/format/encoding.hpp"
 #include "shared/slicing/tuning.hpp"
 
-// These structs are the contents of a slot's header. docs/formats.md describes the file.
+// These structs are the contents of a slot's header. docs/contributors/formats.md describes the file.
 namespace stint {
 
 // A payload has one checksum for each chunk.
@@ -71,6 +71,7 @@ struct Snapshot {
   // Only the source of the work reads this. It is empty, or a JSON object whose keys are stored beside the
   // others.
   std::string source_state;
+  double launch_s = 0;  // Within a launch, that has had this much time on the device.
 };
 
 // Counts over a run's whole life, or over one worker's.

@@ -47,6 +47,7 @@ void fields(Fields& field, Snapshot& snapshot) {
   field("layout", snapshot.layout);
   field("digest", snapshot.digest);
   field("hazards", snapshot.slow_ranges);
+  field("launch_s", snapshot.launch_s, 0);
   field.others(snapshot.source_state);
 }
 

@@ -8,7 +8,7 @@
 #include "shared/platform/files.hpp"
 
 // What a context's program has asked and been told, from its first command on, in a file that only grows. A
-// resume answers the program from it. docs/formats.md describes the file.
+// resume answers the program from it. docs/contributors/formats.md describes the file.
 namespace stint::journal {
 
 inline Path history_file(const Path& context_folder) { return context_folder / "history"; }

@@ -6,7 +6,7 @@
 #include "shared/journal/binary.hpp"
 
 // The encoding by named keys, for structs that outlast a release. It is not JSON, because the client has none
-// and because sources and binaries are large. docs/formats.md describes it.
+// and because sources and binaries are large. docs/contributors/formats.md describes it.
 //
 // Never change or reuse a key, or its type. A reader ignores a key that it does not know, and a member whose
 // key is absent keeps its initial value. That value must mean what older files meant, and must never change.

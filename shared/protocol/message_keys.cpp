@@ -70,10 +70,11 @@ STINT_MESSAGE_KEYS(DriverChecked, device)
 STINT_MESSAGE_KEYS(Notice, text)
 STINT_MESSAGE_KEYS(Kernels, kernels)
 STINT_MESSAGE_KEYS(Phase, doing, deadline, under_watchdog, in_flight, progress, cursor, counters, compiling,
-                   checks_driver, long_launch)
+                   checks_driver, long_launch, checkpoint_interval)
+STINT_MESSAGE_KEYS(KernelNews, kernels)
 STINT_MESSAGE_KEYS(Saved, snapshot, last, finished, ended_itself, doubtful, cost, counters, work_digest)
 STINT_MESSAGE_KEYS(FoundLong, kernel)
-STINT_MESSAGE_KEYS(Failed, kind, code, message)
+STINT_MESSAGE_KEYS(Failed, kind, code, message, looks_like_reset)
 }  // namespace report
 
 STINT_ENCODABLE(Order)

@@ -103,6 +103,12 @@ struct Phase {
   bool compiling = false;
   bool checks_driver = false;  // This is a step of that check, so a failure is Stint's own.
   std::optional<LongLaunch> long_launch;
+  Seconds checkpoint_interval{};  // The worker has put its checkpoints off for this long, if at all.
+};
+
+// Says what the kernels have done since the last such report.
+struct KernelNews {
+  std::vector<KernelRecord> kernels;
 };
 
 struct Saved {
@@ -138,11 +144,12 @@ struct Failed {
   Kind kind = Kind::device;
   ExitCode code = ExitCode::gave_up;
   std::string message;
+  bool looks_like_reset = false;
 };
 
 }  // namespace report
 
 using Report = std::variant<report::Devices, report::Kernels, report::Phase, report::Saved, report::Failed,
-                            report::Notice, report::DriverChecked, report::FoundLong>;
+                            report::Notice, report::DriverChecked, report::FoundLong, report::KernelNews>;
 
 }  // namespace stint

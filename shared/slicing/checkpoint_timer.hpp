@@ -34,6 +34,7 @@ class CheckpointTimer {
   void sliced(const Boundary& from, Clock::time_point now);
   void taken(const Boundary& at);
 
+  [[nodiscard]] Seconds interval() const { return due_.value_or(0s); }
   [[nodiscard]] bool is_due(const Boundary& at, Clock::time_point now) const;
   // Returns whether stopping here is likely to be quicker than going on to a preferred boundary.
   [[nodiscard]] bool may_halt(const Boundary& at, Clock::time_point now) const;

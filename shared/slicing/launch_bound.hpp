@@ -7,7 +7,7 @@
 
 namespace stint {
 
-// The sizes in which a device takes one kernel's work. docs/pacing.md explains them.
+// The sizes in which a device takes one kernel's work. docs/contributors/pacing.md explains them.
 struct Occupancy {
   // This many items give each compute unit one work-group.
   std::uint64_t layer = 1;
@@ -30,7 +30,7 @@ class LaunchBound {
   [[nodiscard]] Seconds unchanged(const Launch& launch, Occupancy occupancy) const;
   // What to count for the launch beside others in flight. Before the first measurement that is the watchdog's
   // limit. A wave or more that would stay `brief` even in the steepest climb is counted without it: see
-  // docs/pacing.md.
+  // docs/contributors/pacing.md.
   [[nodiscard]] Seconds longest(const Launch& launch, Occupancy occupancy, Seconds brief) const;
   // As much of `wanted` as stays within `time`, but at least a layer of it.
   [[nodiscard]] std::uint64_t items_within(Seconds time, const Launch& wanted, Occupancy occupancy) const;

@@ -15,8 +15,8 @@ struct LaunchTimes {
   std::size_t sharing = 1;  // the slices that were in flight once it had been enqueued
 };
 
-// Sizes launches and slices from the times of earlier ones, as docs/pacing.md explains. It starts small,
-// grows by a bounded factor and shrinks at once. Pure: it touches no device, clock or file.
+// Sizes launches and slices from the times of earlier ones, as docs/contributors/pacing.md explains. It
+// starts small, grows by a bounded factor and shrinks at once. Pure: it touches no device, clock or file.
 class Pacer {
  public:
   Pacer(Tuning tuning, const DeviceInfo& device);

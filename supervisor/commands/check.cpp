@@ -43,6 +43,14 @@ std::string estimate_text(const CheckReport& report) {
 }  // namespace
 
 ExitCode check_command(const Options& options) {
+  if (options.target.empty() == options.program.empty())
+    refuse("Name a job file, or put a program after --.\nFor example: stint check -- python3 fit.py");
+  const bool has_job_flags = !options.sets.empty() || !options.inputs.empty() || options.settings.device ||
+                             options.settings.device_memory || options.tolerance > 0;
+  if (options.target.empty() ? has_job_flags : options.has_program_flags)
+    refuse("Some of these flags are not for the check of a {}.\nSee: stint check --help",
+           options.target.empty() ? "program" : "job");
+  if (options.target.empty()) return check_program(options);
   const CheckReport report =
       check_job({options.target, options.sets, options.inputs, options.settings}, options.tolerance);
   const bool ok = std::ranges::all_of(report.trials, &Trial::ok);

@@ -118,9 +118,11 @@ void add_job_flags(CLI::App& command, Options& options, bool with_set) {
       "The most device memory to use");
 }
 
+constexpr const char* program_group = "For a program";
+
 // Declares the flags of `exec` that `resume` also takes for a program.
 void add_program_flags(CLI::App& command, Options& options) {
-  const std::string group = "For a program";
+  const std::string group = program_group;
   command.add_option("--whole", options.whole_kernels, "Never cut this kernel's launches")
       ->type_name("KERNEL")
       ->allow_extra_args(false)
@@ -145,6 +147,17 @@ void add_program_flags(CLI::App& command, Options& options) {
             "How long the program has to end after a stop (default: 30s)")
       ->group(group);
   command.add_flag("--quiet", options.quiet, "Show only failures")->group(group);
+  // Only `check` gives this, to the supervisors that it starts.
+  command.add_flag("--rehearsal", options.is_rehearsal)->group("");
+}
+
+CLI::Option* add_suspend_flag(CLI::App& command, Settings& settings) {
+  return command
+      .add_option_function<std::vector<std::string>>(
+          "--suspend", [&settings](const std::vector<std::string>& kernels) { settings.suspend = kernels; },
+          "Stop inside this kernel's work-items from the start (default: once they prove long)")
+      ->type_name("KERNEL|all")
+      ->allow_extra_args(false);
 }
 
 // Declares the flags that `exec`, `run` and `resume` share.
@@ -152,12 +165,7 @@ void add_supervising_flags(CLI::App& command, Options& options) {
   Settings& settings = options.settings;
   add_value(command, "--slice", "TIME", settings.slice, parse_time,
             "How long a slice should take (default: 20ms)");
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--suspend", [&settings](const std::vector<std::string>& kernels) { settings.suspend = kernels; },
-          "Stop inside this kernel's work-items from the start (default: once they prove long)")
-      ->type_name("KERNEL|all")
-      ->allow_extra_args(false);
+  add_suspend_flag(command, settings);
   add_value(command, "--checkpoint-every", "TIME", settings.checkpoint_every, parse_time,
             "Bounds what a reset or kill loses (default: 1s, or longer if that costs over 1%)");
   add_value(command, "--sync-every", "TIME", settings.sync_every, parse_time,
@@ -343,11 +351,18 @@ const std::array all_commands{
             [](CLI::App& command, Options& options) {
               add_run_to_read(command, options, "DIR|FILE", "A run's folder or a checkpoint");
             }},
-    Command{"check", check_command, "Tell in seconds whether a job's result depends on how it is run",
-            "stint check heat.toml",
+    Command{"check", check_command, "Tell whether a program or a job is safe to leave alone",
+            "stint check -- python3 fit.py data.npy\n  stint check heat.toml",
             [](CLI::App& command, Options& options) {
-              add_target(command, options, "JOB", "The job file");
+              command
+                  .add_option("JOB", options.target, "The job file; or after --, a program and its arguments")
+                  ->type_name("");
               add_job_flags(command, options, true);
+              add_value(command, "--stop-after", "TIME", options.stop_after, parse_time,
+                        "How long the program runs the first time (default: 30s)")
+                  ->group(program_group);
+              add_suspend_flag(command, options.settings)->group(program_group);
+              add_program_flags(command, options);
               add_tolerance_flag(command, options,
                                  "The largest absolute difference between floats that counts as none");
             }},
@@ -481,7 +496,7 @@ void supply_command(std::vector<std::string>& arguments) {
 
 // The parser must not see a program's arguments, because it gives some characters a meaning.
 std::vector<std::string> take_program(std::vector<std::string>& arguments) {
-  if (arguments.empty() || arguments.front() != "exec") return {};
+  if (arguments.empty() || (arguments.front() != "exec" && arguments.front() != "check")) return {};
   const auto dashes = std::ranges::find(arguments, "--");
   if (dashes == arguments.end()) return {};
   std::vector<std::string> program(dashes + 1, arguments.end());
@@ -497,6 +512,10 @@ ExitCode run_command_line(std::vector<std::string> arguments) {
   declare_commands(app, options);
   supply_command(arguments);
   auto program = take_program(arguments);
+  if (!program.empty()) {
+    options.flags.assign(arguments.begin() + 1, arguments.end());
+    std::erase(options.flags, "--json");
+  }
   std::ranges::reverse(arguments);
   try {
     app.parse(arguments);
@@ -519,6 +538,8 @@ ExitCode run_command_line(std::vector<std::string> arguments) {
     options.has_flags = std::ranges::any_of(parser.parse_order(), [](const auto* given) {
       return given->nonpositional() && given->get_name() != "--json" && given->get_name() != "--all";
     });
+    options.has_program_flags = std::ranges::any_of(
+        parser.parse_order(), [](const auto* given) { return given->get_group() == program_group; });
     supply_run(command, parser, options);
     return command.function(options);
   }

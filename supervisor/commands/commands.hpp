@@ -16,7 +16,8 @@ namespace stint {
 struct Options {
   std::string target;  // This is the job file, run's folder, checkpoint or example.
   bool json = false;
-  bool has_flags = false;  // The command line has a flag other than --json and --all.
+  bool has_flags = false;          // The command line has a flag other than --json and --all.
+  bool has_program_flags = false;  // It has one from the group that is only for a program.
 
   std::optional<std::string> dir;
   std::vector<std::string> sets;
@@ -50,6 +51,8 @@ struct Options {
   std::vector<std::string> folders;
 
   std::vector<std::string> program;  // These are the words after --.
+  std::vector<std::string> flags;    // These are the words before it, but for the command and --json.
+  bool is_rehearsal = false;
   std::vector<std::string> whole_kernels;
   bool inexact = false;
   bool ignores_padding = false;
@@ -74,6 +77,7 @@ ExitCode inspect_command(const Options& options);
 ExitCode export_command(const Options& options);
 ExitCode verify_command(const Options& options);
 ExitCode check_command(const Options& options);
+ExitCode check_program(const Options& options);
 ExitCode devices_command(const Options& options);
 ExitCode init_command(const Options& options);
 ExitCode merge_command(const Options& options);

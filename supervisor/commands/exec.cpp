@@ -12,7 +12,8 @@ ExitCode exec_command(const Options& options) {
                            .history_bytes = options.history_bytes,
                            .grace = options.grace};
   return run_program({program, options.dir, options.settings, options.stop_after, options.fresh,
-                      options.quiet, options.queue, options.ignores_padding});
+                      options.quiet, options.queue, options.ignores_padding, false, false,
+                      options.is_rehearsal});
 }
 
 Error as_exec_error(const Error& error) {

@@ -46,7 +46,7 @@ class LogTeller {
 
  private:
   [[nodiscard]] std::string place_text(const Event::Committed& at) const {
-    const auto steps = count_text(at.steps_done, is_program_ ? "command" : "step");
+    auto steps = count_text(at.steps_done, is_program_ ? "command" : "step");
     if (!at.progress || (is_program_ && at.progress == 1.0)) return steps;
     const auto percent = fmt::format("{:.1f}%", 100 * *at.progress);
     return is_program_ ? fmt::format("{} and {} of a launch", steps, percent) : percent;

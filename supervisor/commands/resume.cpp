@@ -42,7 +42,7 @@ ExitCode resume_program(const RunLayout& run, const Options& options) {
                          .grace = options.grace};
   try {
     return run_program({flags, options.target, settings, options.stop_after, false, options.quiet,
-                        options.queue, options.ignores_padding, true});
+                        options.queue, options.ignores_padding, true, false, options.is_rehearsal});
   } catch (const Error& error) {
     throw as_exec_error(error);
   }

@@ -11,6 +11,7 @@
 #include "supervisor/registry/run_list.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
+#include "supervisor/report/kernel_table.hpp"
 #include "supervisor/report/progress.hpp"
 
 namespace stint {
@@ -45,6 +46,9 @@ std::string status_text(const RunLayout& run, const RunStatus& status) {
       status.checkpoint_time
           ? fmt::format("{}, every {}, the last {} ago", count_text(counters.checkpoints),
                         time(status.checkpoint_interval_s), time(wall_time() - *status.checkpoint_time))
+      : status.state == RunState::running && counters.slices > 0
+          ? fmt::format("none yet; the first comes after about {} of work",
+                        time(status.checkpoint_interval_s))
           : "none yet");
   row("restarts", count_text(counters.restarts));
   row("last failure", status.last_failure.value_or(""));
@@ -52,7 +56,7 @@ std::string status_text(const RunLayout& run, const RunStatus& status) {
   row("note", status.note);
   if (status.state == RunState::paused || (!status.has_supervisor() && status.state != RunState::done))
     row("next", "stint resume " + command_word(run.root));
-  return text;
+  return status.kernels.empty() ? text : text + '\n' + kernel_table(status);
 }
 
 // An argument may be a whole script.

@@ -94,7 +94,6 @@ report::Saved DeviceSupervisor::run_attempt(SupervisedWork& work) {
   start_attempt(work, next_attempt(work));
   while (true) {
     const bool twice = recheck_.covers_next();
-    events_.set_interval(interval_.value());
     const Seconds due = failures_.recovery().checkpoint_due(interval_.value());
     const Seconds latest = failures_.recovery().is_hurried() ? due : interval_.latest();
     auto saved = next_checkpoint(work, {to_text(work.slots().lend()), due, twice, latest});
@@ -137,7 +136,7 @@ void DeviceSupervisor::start_attempt(SupervisedWork& work, const order::Start& s
 report::Saved DeviceSupervisor::next_checkpoint(SupervisedWork& work, const order::Lend& lend) {
   worker_->send(lend);
   auto saved = worker_->await_checkpoint([&] { attend(&work); });
-  events_.count(worker_->take_counters());
+  count_work();
   if (saved.last) attempt_.reset();
   distrust_worker_after_sleep();
   return saved;
@@ -243,7 +242,17 @@ std::size_t DeviceSupervisor::await_device(SupervisedWork* work) {
   }
 }
 
+void DeviceSupervisor::count_work(bool is_told) {
+  events_.count(worker_->take_counters());
+  if (const auto news = worker_->take_kernel_news(); !news.empty())
+    events_.count_kernels(news, watchdog().limit, is_told);
+  // A worker knows better what a checkpoint of its memory costs.
+  const Seconds interval = std::max(interval_.value(), worker_->phase().checkpoint_interval);
+  if (std::exchange(shown_interval_, interval) != interval) events_.set_interval(interval);
+}
+
 void DeviceSupervisor::recover(const WorkerFailure& failure, SupervisedWork* work) {
+  if (worker_) count_work(failure.kind == WorkerFailure::Kind::overrun);
   retire_worker(work);
   failures_.handle(failure, work, memory_bytes_);
   if (work != nullptr) work->note_failure(failure);
@@ -253,7 +262,7 @@ void DeviceSupervisor::retire_worker(SupervisedWork* work) {
   attempt_.reset();
   kernels_.reset();
   if (!worker_) return;
-  events_.count(worker_->take_counters());
+  count_work();
   if (!worker_->end() && work != nullptr) work->slots().abandon_lent();
   worker_.reset();
   events_.set_worker(this, std::nullopt);
@@ -303,7 +312,7 @@ void DeviceSupervisor::attend(SupervisedWork* work) {
   distrust_worker_after_sleep();
   if (worker_) hear_worker();
   if (work == nullptr) return;
-  if (worker_) events_.count(worker_->take_counters());
+  if (worker_) count_work();
   if (hooks_.moved)
     hooks_.moved(attempt_ ? worker_->phase().cursor : work->slots().newest().snapshot().cursor);
   const auto steering = work->attend(hooks_.request ? hooks_.request() : events_.request());

@@ -69,6 +69,8 @@ class DeviceSupervisor {
   void pause(Seconds time, SupervisedWork* work);
   void attend(SupervisedWork* work);
   void hear_worker();
+  // `is_told` is as for RunEvents::count_kernels.
+  void count_work(bool is_told = false);
   void wait_out_reset_limit(SupervisedWork* work);
 
   void steer(SupervisedWork& work, const SupervisedWork::Steering& steering);
@@ -84,6 +86,7 @@ class DeviceSupervisor {
   FailurePolicy failures_;
   RecheckPolicy recheck_;
   CheckpointInterval interval_;
+  Seconds shown_interval_{};
   Hooks hooks_;
   std::set<std::string> notices_;  // Each worker repeats them, and the user is told once.
 

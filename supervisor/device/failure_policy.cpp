@@ -17,10 +17,49 @@ constexpr Seconds shortest_sleep = 500ms;
 // A driver needs some seconds to recover from a reset, and fails whatever is asked of it meanwhile.
 constexpr Seconds pause_for_driver = 250ms;
 
-std::string failure_text(const WorkerFailure& failure) {
-  std::string text = failure.what();
+std::string doing_text(const report::Phase& phase) {
+  if (phase.doing.empty()) return "";
+  const auto& place = phase.in_flight;
+  if (!place || place->kernel.empty()) return " while " + phase.doing;
+  const bool is_one_launch = place->launches == 1 || place->from.launch == place->to.launch;
+  return fmt::format(" while running kernel '{}'{}", place->kernel,
+                     is_one_launch ? "" : " or a later launch");
+}
+
+// Returns whether a slice had run so long that a watchdog is the likely cause, whether Stint knows of it or
+// not.
+bool was_too_slow(const WorkerFailure& failure, const Watchdog& watchdog) {
+  // No system is known to have a shorter limit, and a slice should take a tenth of this.
+  constexpr Seconds least_limit = 250ms;
+  using Kind = WorkerFailure::Kind;
+  if (!failure.phase.in_flight) return false;
+  if (failure.kind == Kind::overrun || failure.kind == Kind::hang) return true;
+  // The time before a crash may have gone into a compile.
+  if (failure.phase.compiling && !failure.looks_like_reset) return false;
+  // A driver may crash its process in a reset, but only a known limit tells that from the kernel's own crash.
+  if (watchdog.limit && failure.silence >= near_limit_share * *watchdog.limit) return true;
+  return failure.looks_like_reset && failure.silence >= least_limit;
+}
+
+// Says what happened and in which kernel, as a sentence without its full stop.
+std::string failure_text(const WorkerFailure& failure, const Watchdog& watchdog) {
+  std::string text = failure.what() + doing_text(failure.phase);
+  const bool is_late = was_too_slow(failure, watchdog);
+  if (is_late && failure.kind == WorkerFailure::Kind::error) text += ", after " + time_text(failure.silence);
+  if (is_late && watchdog.limit && failure.kind != WorkerFailure::Kind::overrun)
+    text += ", and the watchdog's limit is " + time_text(*watchdog.limit);
+  if (failure.looks_like_reset) return "This looks like a driver reset: " + text;
   if (text.starts_with("the ") || text.starts_with("a ")) text[0] = static_cast<char>(std::toupper(text[0]));
-  return failure.phase.doing.empty() ? text : fmt::format("{} while {}", text, failure.phase.doing);
+  return text;
+}
+
+std::string too_slow_text(const WorkerFailure& failure, const Watchdog& watchdog) {
+  const bool is_known = watchdog.limit && (failure.kind != WorkerFailure::Kind::error ||
+                                           failure.silence >= near_limit_share * *watchdog.limit);
+  if (is_known) return "does not fit under the watchdog's limit of " + to_text(watchdog);
+  if (failure.kind != WorkerFailure::Kind::error) return "does not end";
+  return fmt::format("seems to meet a watchdog of about {}, which you can name with --watchdog",
+                     time_text(failure.silence));
 }
 
 }  // namespace
@@ -62,9 +101,23 @@ void FailurePolicy::handle(const WorkerFailure& failure, SupervisedWork* work, s
 
   count_reset();
   const auto verdict = recovery_.failed(failure);
+  if (was_too_slow(failure, watchdog_)) count_overrun(failure, verdict);
   if (verdict != RecoveryPolicy::Verdict::retry) give_up(verdict, failure, work);
-  events_.failure(fmt::format("{}; {}.", failure_text(failure), going_on));
+  const auto loss = failure.lost > 0s ? fmt::format(". That cost {} of work", time_text(failure.lost)) : "";
+  events_.failure(fmt::format("{}{}; {}.", failure_text(failure, watchdog_), loss, going_on));
   if (!failure.phase.in_flight && recovery_.failures_in_a_row() > 2) nap(pause_for_driver);
+}
+
+// A worker tells only of the slices that have ended.
+void FailurePolicy::count_overrun(const WorkerFailure& failure, RecoveryPolicy::Verdict verdict) {
+  const double time_s =
+      failure.kind == WorkerFailure::Kind::overrun || (failure.phase.compiling && !failure.looks_like_reset)
+          ? 0
+          : failure.silence.count();
+  KernelRecord kernel{failure.phase.in_flight->kernel, 0, time_s, time_s, time_s};
+  if (verdict == RecoveryPolicy::Verdict::stuck_at_group)
+    kernel.treat(Treatment::unprotected, "one work-group takes too long");
+  if (!kernel.name.empty()) events_.count_kernels({kernel}, watchdog_.limit, true);
 }
 
 void FailurePolicy::count_reset() {
@@ -109,7 +162,7 @@ void FailurePolicy::lower_memory_limit(const WorkerFailure& failure, const Super
 }
 
 void FailurePolicy::give_up(RecoveryPolicy::Verdict verdict, const WorkerFailure& failure,
-                            const SupervisedWork* work) const {
+                            SupervisedWork* work) const {
   std::string where;
   if (const auto& place = failure.phase.in_flight; place && work != nullptr) {
     where =
@@ -118,17 +171,30 @@ void FailurePolicy::give_up(RecoveryPolicy::Verdict verdict, const WorkerFailure
                                    : fmt::format("items {} to {}", place->first.item, place->first_end - 1));
   }
   const std::string_view kept = work == nullptr ? "" : " The last checkpoint is kept.";
+  const bool too_slow = work != nullptr && was_too_slow(failure, watchdog_);
   if (verdict == RecoveryPolicy::Verdict::no_progress || work == nullptr) {
-    fail(ExitCode::gave_up,
-         "{}gave up after {} failures in a row with no progress. The last: {}.\n"
-         "Check the device and its driver, then resume.{}",
-         where, recovery_.failures_in_a_row(), failure_text(failure), kept);
+    // A slice of a rewritten kernel is short, so one that hangs is the device's fault.
+    const bool is_kernels_fault = too_slow && failure.phase.in_flight->to.fuel == 0;
+    fail(ExitCode::gave_up, "{}gave up after {} failures in a row with no progress. The last: {}.\n{}{}",
+         where, recovery_.failures_in_a_row(), failure_text(failure, watchdog_),
+         is_kernels_fault ? fmt::format("That work {}. {}", too_slow_text(failure, watchdog_),
+                                        work->advice_on_long_items())
+                          : "Check the device and its driver, then resume.",
+         kept);
   }
-  const bool too_slow =
-      failure.kind == WorkerFailure::Kind::overrun || failure.kind == WorkerFailure::Kind::hang;
-  fail(ExitCode::gave_up, "{}this one work-group {}: {}.\n{}{}", where,
-       too_slow ? "does not fit under the watchdog's limit of " + to_text(watchdog_) : "fails every time",
-       failure.what(), too_slow ? work->advice_on_long_items() : "Look there for an access outside a buffer.",
+  if (too_slow) {
+    fail(ExitCode::gave_up, "{}this one work-group {}: {}{}.\n{}{}", where, too_slow_text(failure, watchdog_),
+         failure.what(),
+         failure.kind == WorkerFailure::Kind::error ? " after " + time_text(failure.silence) : "",
+         work->advice_on_long_items(), kept);
+  }
+  fail(ExitCode::gave_up,
+       "{}this one work-group fails every time: {}.\nLook there for an access outside a buffer.{}{}", where,
+       failure.what(),
+       work->slots().newest().checkpoint.sequence == 0
+           ? ""
+           : " A kernel may also have stored a buffer's address, which is void in a new worker. Store an "
+             "index in its place.",
        kept);
 }
 

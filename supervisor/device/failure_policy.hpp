@@ -37,11 +37,12 @@ class FailurePolicy {
 
  private:
   void count_reset();
+  void count_overrun(const WorkerFailure& failure, RecoveryPolicy::Verdict verdict);
   void handle_failed_check(const WorkerFailure& failure);
   void lower_memory_limit(const WorkerFailure& failure, const SupervisedWork& work,
                           std::uint64_t memory_bytes);
   [[noreturn]] void give_up(RecoveryPolicy::Verdict verdict, const WorkerFailure& failure,
-                            const SupervisedWork* work) const;
+                            SupervisedWork* work) const;
 
   DeviceInfo device_;
   RunEvents& events_;

@@ -29,6 +29,15 @@ void WatchedWorker::expect(report::Phase phase) {
   compile_ = {};
 }
 
+void WatchedWorker::throw_failure(WorkerFailure::Kind kind, const std::string& message,
+                                  bool looks_like_reset) const {
+  WorkerFailure failure(kind, message, phase_, silence_);
+  failure.looks_like_reset = looks_like_reset;
+  failure.lost = Seconds(counters_.kernel_s - saved_kernel_s_) +
+                 (phase_.in_flight && (looks_like_reset || !phase_.compiling) ? silence_ : 0s);
+  throw WorkerFailure(std::move(failure));
+}
+
 bool WatchedWorker::has_begun_a_long_compile() {
   constexpr Seconds worth_telling = 7s;
   return compile_.excused() >= worth_telling && !std::exchange(told_of_compile_, true);
@@ -52,20 +61,18 @@ Wanted WatchedWorker::await(const Attend& attend) {
     } catch (const Error& garbled) {
       // A kernel on a CPU can write anywhere in the worker, so a garbled report counts as the worker's
       // failure.
-      throw WorkerFailure(Kind::error, garbled.what(), phase_, silence_);
+      throw_failure(Kind::error, garbled.what());
     }
     // If a wait took far longer than asked, this process was asleep or stopped. That time is not held against
     // the worker.
     silence_ += std::min(since(began), 3 * tick);
     if (!report && channel_->hung_up()) {
-      throw WorkerFailure(Kind::error, "the worker " + channel_->ending(1s).value_or("closed its pipe"),
-                          phase_, silence_);
+      throw_failure(Kind::error, "the worker " + channel_->ending(1s).value_or("closed its pipe"));
     }
     if (!report && phase_.compiling)
       compile_.look(silence_, phase_.deadline, [this] { return channel_->cpu_time(); });
     if (!report && silence_ >= phase_.deadline + compile_.excused()) {
-      throw WorkerFailure(Kind::hang, "the worker did not answer for " + time_text(silence_), phase_,
-                          silence_);
+      throw_failure(Kind::hang, "the worker did not answer for " + time_text(silence_));
     }
     if (!report) continue;
 
@@ -80,8 +87,10 @@ Wanted WatchedWorker::await(const Attend& attend) {
     } else if (const auto* found = std::get_if<report::FoundLong>(&*report)) {
       long_kernels_.push_back(found->kernel);
       attend();
+    } else if (const auto* news = std::get_if<report::KernelNews>(&*report)) {
+      kernel_news_.insert(kernel_news_.end(), news->kernels.begin(), news->kernels.end());
     } else if (const auto* failed = std::get_if<report::Failed>(&*report)) {
-      throw WorkerFailure(kind_of_failure(*failed), failed->message, phase_, silence_);
+      throw_failure(kind_of_failure(*failed), failed->message, failed->looks_like_reset);
     }
   }
 }
@@ -121,6 +130,7 @@ void WatchedWorker::start_attempt(const order::Start& order) {
 report::Saved WatchedWorker::await_checkpoint(const Attend& attend) {
   auto saved = await<report::Saved>(attend);
   counters_ = saved.counters;
+  saved_kernel_s_ = counters_.kernel_s;
   return saved;
 }
 

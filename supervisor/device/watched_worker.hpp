@@ -28,6 +28,8 @@ struct WorkerFailure : std::runtime_error {
   Kind kind;
   report::Phase phase;  // The worker announced this phase last.
   Seconds silence;      // This much time has passed since that announcement.
+  bool looks_like_reset = false;
+  Seconds lost{};  // The device had worked this long since the last checkpoint.
 };
 
 // Owns the channel to one worker, and holds the worker to the deadlines that it announces. One thread uses it
@@ -60,6 +62,7 @@ class WatchedWorker {
   // Returns what the worker has done since the last call.
   Counters take_counters();
   std::vector<std::string> take_notices() { return std::exchange(notices_, {}); }
+  std::vector<KernelRecord> take_kernel_news() { return std::exchange(kernel_news_, {}); }
   std::vector<LongKernel> take_long_kernels() { return std::exchange(long_kernels_, {}); }
 
   // Says how the worker ended, or nothing while it lives.
@@ -73,6 +76,8 @@ class WatchedWorker {
   template <typename Wanted>
   Wanted await(const Attend& attend);
   void expect(report::Phase phase);
+  [[noreturn]] void throw_failure(WorkerFailure::Kind kind, const std::string& message,
+                                  bool looks_like_reset = false) const;
 
   std::unique_ptr<WorkerChannel> channel_;
   report::Phase phase_;
@@ -87,6 +92,8 @@ class WatchedWorker {
   std::vector<LongKernel> long_kernels_;
   Counters counters_;
   Counters taken_;
+  double saved_kernel_s_ = 0;
+  std::vector<KernelRecord> kernel_news_;
   std::vector<std::string> notices_;
 };
 

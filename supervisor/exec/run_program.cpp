@@ -37,6 +37,7 @@ class ExecSession : Session {
         spare_(spare) {}
 
   ExitCode run() {
+    is_listed = !request_.is_rehearsal;
     join_queue(run_, request_.queue);
     claim_exec_folder(run_, *this);
     while (state_ != ProgramState::over) {
@@ -140,7 +141,9 @@ class ExecSession : Session {
 
   void prepare_folder() {
     survive_shortened_files();
-    monitor.leave_terminal_to_program(request_.quiet);
+    monitor.leave_terminal_to_program(request_.is_rehearsal ? Loudness::none
+                                      : request_.quiet      ? Loudness::urgent
+                                                            : Loudness::all);
     if (goes_on_with_stored_run(request_) != request_.resumes)
       refuse("Another supervisor has just changed {}.\nTry again.", to_text(run_.root));
     if (request_.resumes) {
@@ -297,6 +300,7 @@ class ExecSession : Session {
   }
 
   void try_to_remove_contexts() {
+    if (request_.is_rehearsal) File(early_end_mark(run_), File::Mode::update).flush();
     if (path_exists(early_end_mark(run_))) return;
     try {
       remove_contexts(run_);

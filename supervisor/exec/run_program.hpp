@@ -25,6 +25,8 @@ struct ExecRequest {
   bool ignores_padding = false;  // This holds for one resume, so it is not stored.
   bool resumes = false;          // The folder holds this program's run, which must go on.
   bool runs_elsewhere = false;   // Its working folder is neither the user's, nor one that holds the run.
+  // The run is for `stint check`. It says nothing, is not listed, and can be resumed after its end.
+  bool is_rehearsal = false;
 };
 
 // Runs a program with Stint as its OpenCL driver, and returns the code to exit with. Call it before this

@@ -5,6 +5,7 @@
 #include "shared/base/list_of.hpp"
 #include "shared/format/stored_fields.hpp"
 #include "supervisor/report/console.hpp"
+#include "supervisor/report/kernel_table.hpp"
 
 namespace stint {
 
@@ -42,6 +43,18 @@ Json files_json(const std::vector<Path>& files) {
   return {{"files", list_of(files, [](const Path& file) { return to_text(file); })}};
 }
 
+Json kernels_json(const Status& status) {
+  return list_of(kernels_to_show(status), [](const KernelRecord& kernel) -> Json {
+    return {{"name", kernel.name},
+            {"launches", kernel.launches},
+            {"device_s", kernel.device_s},
+            {"longest_launch_s", kernel.longest_launch_s},
+            {"longest_slice_s", kernel.longest_slice_s},
+            {"treatment", to_text(kernel.treatment)},
+            {"reason", kernel.reason.empty() ? Json() : Json(kernel.reason)}};
+  });
+}
+
 Json status_json(const RunStatus& status) {
   Json json = to_json_value(status.counters);
   json.update(
@@ -63,6 +76,8 @@ Json status_json(const RunStatus& status) {
        {"long_launch", status.has_supervisor() ? to_json_value(status.long_launch) : Json()},
        {"last_failure", status.last_failure},
        {"note", status.note.empty() ? Json() : Json(status.note)},
+       {"kernels", kernels_json(status)},
+       {"watchdog_s", status.watchdog_s},
        {"worker_pids", status.worker_pids}});
   json.update(status.own_keys);
   if (!status.command.empty())

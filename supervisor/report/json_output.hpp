@@ -25,6 +25,7 @@ Json number_json(const std::optional<Number>& number);
 Json event_json(const Event& event);
 Json difference_json(const Difference& difference);
 Json files_json(const std::vector<Path>& files);
+Json kernels_json(const Status& status);
 Json status_json(const RunStatus& status);
 
 std::string json_text(const Json& json);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "shared/base/mutex.hpp"
@@ -22,7 +23,7 @@ class Monitor final : public RunEvents {
 
   // Call these three before other threads use the monitor. For the first, the caller has locked the run.
   void attach(const RunLayout& run, const std::string& name);
-  void leave_terminal_to_program(bool quiet);
+  void leave_terminal_to_program(Loudness loudness);
   void set_queued(bool queued);
 
   [[nodiscard]] Request request() const override { return requests.current(); }
@@ -30,6 +31,8 @@ class Monitor final : public RunEvents {
   [[nodiscard]] Patience patience();
 
   void count(const Counters& more) override { status.count(more); }
+  void count_kernels(const std::vector<KernelRecord>& more, std::optional<Seconds> watchdog,
+                     bool is_told) override;
   [[nodiscard]] Counters counters() const { return status.counters(); }
   void set_worker(const void* owner, std::optional<int> id) override { status.set_worker(owner, id); }
   void set_long_launch(const void* owner, const std::optional<LongLaunch>& launch) override {
@@ -53,6 +56,7 @@ class Monitor final : public RunEvents {
   Mutex mutex_;  // It gives the log and the terminal the same order of events.
   std::optional<EventLog> log_ STINT_GUARDED_BY(mutex_);
   TerminalOutput terminal_ STINT_GUARDED_BY(mutex_);
+  std::set<std::string> slow_kernels_ STINT_GUARDED_BY(mutex_);  // The user has heard of these.
 };
 
 }  // namespace stint

@@ -2,6 +2,7 @@
 
 #include "shared/base/error.hpp"
 #include "shared/store/sealed_file.hpp"
+#include "supervisor/report/kernel_table.hpp"
 
 namespace stint {
 
@@ -16,12 +17,27 @@ void StatusFile::attach(const Path& file, const std::string& name) {
   status_.resumable = inherited_.resumable;
   status_.rows_received = inherited_.rows_received;
   status_.counters += inherited_.counters;
+  status_.kernels = inherited_.kernels;
+  status_.watchdog_s = inherited_.watchdog_s;
   write();
 }
 
 void StatusFile::count(const Counters& more) {
   const Lock lock(mutex_);
   status_.counters += more;
+}
+
+KernelRecord StatusFile::count_kernel(const KernelRecord& more, std::optional<double> watchdog_s) {
+  const Lock lock(mutex_);
+  // A resume may have another device or limit than the last supervisor had.
+  if (!std::exchange(knows_watchdog_, true)) status_.watchdog_s.reset();
+  if (watchdog_s) status_.watchdog_s = std::min(*watchdog_s, status_.watchdog_s.value_or(*watchdog_s));
+  return add_to_kernels(status_.kernels, more);
+}
+
+Status StatusFile::current() const {
+  const Lock lock(mutex_);
+  return status_;
 }
 
 void StatusFile::count_at_least(const Counters& stored) {

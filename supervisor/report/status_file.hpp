@@ -26,8 +26,11 @@ class StatusFile {
     status_.*field = value;
   }
   void count(const Counters& more);
+  // Returns the kernel's whole record.
+  KernelRecord count_kernel(const KernelRecord& more, std::optional<double> watchdog_s);
   void count_at_least(const Counters& stored);
   [[nodiscard]] Counters counters() const;
+  [[nodiscard]] Status current() const;
 
   // These write it at once. The run's time leaves out pauses, and all that came before the end of the queue.
   void publish();
@@ -48,6 +51,7 @@ class StatusFile {
   Status status_ STINT_GUARDED_BY(mutex_);
   std::map<const void*, int> workers_ STINT_GUARDED_BY(mutex_);
   std::map<const void*, LongLaunch> long_launches_ STINT_GUARDED_BY(mutex_);
+  bool knows_watchdog_ STINT_GUARDED_BY(mutex_) = false;
   RateMeter meter_ STINT_GUARDED_BY(mutex_);
   Seconds before_pause_ STINT_GUARDED_BY(mutex_){};
   std::optional<Clock::time_point> working_since_ STINT_GUARDED_BY(mutex_) = Clock::now();

@@ -89,7 +89,7 @@ class MixingAttempt final : public Attempt, private WorkSource {
     kernel_.handle.setArg(0, values_);
     kernel_.handle.setArg(1, addends_);
     kernel_.handle.setArg(2, static_cast<cl_uint>(step_of(cursor_)));
-    engine_.queue().begin_launch(launch, true);
+    engine_.queue().begin_launch(launch, "mix", true);
     engine_.queue().enqueue(kernel_, 1, box_at(launch.range, launch.at.item, launch.end), launch.range.local);
     engine_.queue().end_launch();
     cursor_ = next;

@@ -82,7 +82,7 @@ ServedRun::ServedRun(RunOptions options)
   } else {
     reset_exec_folder(run_, request_.program, request_.settings);
   }
-  monitor_.leave_terminal_to_program(true);
+  monitor_.leave_terminal_to_program(Loudness::urgent);
   monitor_.attach(run_, "program");
   thread_ = std::thread([this] {
     journal::MeetingPlace place(run_.contexts(), options_.journal_capacity);

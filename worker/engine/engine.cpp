@@ -16,6 +16,7 @@ Engine::Engine(const EngineContext& context, order::Start start, std::vector<std
 
 void Engine::run(WorkSource& source) {
   source_ = &source;
+  kernels().launch_time = Seconds(start_.from.launch_s);
   {
     std::optional<SlotReader> slot;
     if (!start_.slot.empty()) slot.emplace(to_path(start_.slot), start_.from);
@@ -53,8 +54,10 @@ bool Engine::is_checkpoint_due() {
     suspender_.drain();
     return false;
   }
-  if (const auto latest = std::exchange(lent_->latest, {}))
+  if (const auto latest = std::exchange(lent_->latest, {})) {
     timer_->put_off_for(source_->bytes_that_snapshots_wait_for() + suspender_.saved_bytes(), *latest);
+    context_.phases.checkpoint_interval = timer_->interval();
+  }
   return timer_->is_due(source_->boundary(), Clock::now());
 }
 
@@ -100,6 +103,8 @@ void Engine::checkpoint(bool last, bool finished) {
   SnapshotRequest request = source_->snapshot();
   suspender_.add_to(request);
   request.snapshot.slow_ranges = pacer_.slow_ranges();
+  if (const Cursor& at = request.snapshot.cursor; at.item > 0 || at.fuel > 0)
+    request.snapshot.launch_s = kernels().launch_time.count();
   if (finished) request.snapshot.progress = 1;
   request.will_be_flushed = finished || (last && halt_);
   if (std::exchange(must_secure_progress_, false) || last) request.from_copies = false;

@@ -34,6 +34,7 @@ class Engine {
   [[nodiscard]] SliceQueue& queue() { return queue_; }
   [[nodiscard]] IntegrityCheck& integrity() { return integrity_; }
   [[nodiscard]] Suspender& suspender() { return suspender_; }
+  [[nodiscard]] KernelLedger& kernels() const { return context_.phases.kernels; }
   [[nodiscard]] const Counters& counters() const { return context_.phases.counters; }
 
   // Returns false if it had to wait for room. The slice was then sized from old times, and must be planned

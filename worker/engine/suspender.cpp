@@ -80,6 +80,9 @@ bool Suspender::begin(const LongLaunchOrder& order) {
 }
 
 void Suspender::announce(const LongLaunchOrder& order) {
+  engine_.kernels().treat(
+      engine_.kernels().id_of(order.name), Treatment::suspended,
+      is_named(order.name) ? "--suspend names it" : "its work-items are too long for one launch");
   std::string doubt;
   if (order.module.traits().relaxes_math) {
     doubt = " It is built with relaxed math, so its last bits may differ from those without Stint.";

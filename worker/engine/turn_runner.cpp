@@ -276,6 +276,9 @@ Cursor TurnRunner::take_turn(const LongLaunchOrder& order, bool admits_groups) {
   const LaunchPiece piece{built->kernel, 3, box, group};
   TurnPacer::Turn turn{fuel};
   turn.time = run(order, *piece.kernel, table, fuel, outline, [&] { order.enqueue(piece); });
+  const auto kernel = engine_.kernels().id_of(order.name);
+  engine_.kernels().count_part(kernel, part.at, false);
+  engine_.kernels().add_time(kernel, part.at, turn.time, turn.time);
   if (table[2] != 0) {
     fail(ExitCode::gave_up,
          "Kernel '{}' was stopped with a pointer that was both the end of one buffer and the start of "

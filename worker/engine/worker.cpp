@@ -40,8 +40,10 @@ void Worker::follow_orders() {
 
 report::Failed Worker::serve() {
   using Kind = report::Failed::Kind;
-  const auto failed = [](const DeviceFailure& failure) {
-    return report::Failed{.kind = failure.kind(), .message = failure.what()};
+  const auto failed = [this](const DeviceFailure& failure) {
+    phases_.tell_of_kernels(true);
+    return report::Failed{
+        .kind = failure.kind(), .message = failure.what(), .looks_like_reset = failure.looks_like_reset};
   };
   try {
     follow_orders();

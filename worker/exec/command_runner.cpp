@@ -94,7 +94,9 @@ struct CommandRunner::Performer {
     if (piece_size(to, command.size) != command.data.size())
       journal::reject("a write has the wrong amount of data");
     runner.pinned_blocks_.pin(runner.journal_.bulk_memory(), command.data.data());
-    event = enqueue_write(queue, to, command.to, command.size, command.data.data(), record.wishes.timing);
+    event = enqueue_write(queue, to, command.to, command.size, command.data.data(),
+                          record.wishes.timing || runner.uploads_.wants_event(command.data.size()));
+    runner.uploads_.count(command.data.size(), event);
   }
   void operator()(const journal::Read& command) {
     const auto& from = objects.memory(command.from.memory);
@@ -103,7 +105,8 @@ struct CommandRunner::Performer {
     const auto place = runner.replies_.add_read(record, bytes, from.storage->name, pinned);
     runner.pinned_blocks_.pin(runner.replies_.writer().bulk_memory(), place.data());
     event = enqueue_read(queue, from, command.from, command.size, (pinned.empty() ? place : pinned).data(),
-                         record.wishes.timing);
+                         record.wishes.timing || runner.downloads_.wants_event(bytes));
+    runner.downloads_.count(bytes, event);
   }
   void operator()(const journal::Copy& command) {
     event = enqueue_copy(queue, objects.memory(command.from.memory), changed(command.to.memory), command,
@@ -114,7 +117,7 @@ struct CommandRunner::Performer {
   }
 };
 
-CommandRunner::CommandRunner(const Path& context_folder, const DeviceSession& session,
+CommandRunner::CommandRunner(const Path& context_folder, DeviceSession& session,
                              const std::vector<cl::Device>& devices, const cl::CommandQueue& queue,
                              const RunnerState& state)
     : folder_(absolute_path(context_folder)),
@@ -122,6 +125,8 @@ CommandRunner::CommandRunner(const Path& context_folder, const DeviceSession& se
       replies_(folder_, state.next, state.printed),
       objects_(session.device.context, devices, session.module.main()),
       pinned_blocks_(session.device),
+      uploads_(session.up),
+      downloads_(session.down),
       small_reads_(session.device.context, queue, small_reads_bytes),
       staged_(state.staged) {
   for (const auto& device : devices) probes_.emplace_back(session.device.context, device);
@@ -291,6 +296,8 @@ void CommandRunner::build(const journal::BuildProgram& command) {
 }
 
 std::optional<Difference> CommandRunner::deliver(CommandNumber last) {
+  uploads_.collect();
+  downloads_.collect();
   const bool is_idle = last == performed() && !is_mid_launch_;
   if (is_idle && refusal_) replies_.writer().publish(*std::exchange(refusal_, std::nullopt));
   return replies_.deliver(last, is_idle);

@@ -3,6 +3,7 @@
 #include "worker/engine/device_session.hpp"
 #include "worker/exec/kernel_launch.hpp"
 #include "worker/exec/memory/pinned_blocks.hpp"
+#include "worker/exec/memory/transfer_meter.hpp"
 #include "worker/exec/reply_queue.hpp"
 #include "worker/memory/integrity_check.hpp"
 
@@ -37,9 +38,8 @@ class CommandRunner {
   };
 
   // Makes the state's objects again. The caller then puts back the contents of their memory.
-  CommandRunner(const Path& context_folder, const DeviceSession& session,
-                const std::vector<cl::Device>& devices, const cl::CommandQueue& queue,
-                const RunnerState& state = {});
+  CommandRunner(const Path& context_folder, DeviceSession& session, const std::vector<cl::Device>& devices,
+                const cl::CommandQueue& queue, const RunnerState& state = {});
 
   Next peek();
   // After peek() found nothing: returns when it may find something, or when another answer below may have
@@ -104,6 +104,8 @@ class CommandRunner {
   ObjectTable objects_;
   std::vector<GroupProbe> probes_;
   PinnedBlocks pinned_blocks_;
+  TransferMeter uploads_;
+  TransferMeter downloads_;
   PinnedMemory small_reads_;
   std::uint64_t small_read_bytes_ = 0;  // This much of it is in use until the next delivery.
   std::string staged_;

@@ -125,7 +125,8 @@ const KernelLaunch::Outlook& KernelLaunch::prepare_to_cut(const Cutting& cutting
     outlook_->has_order = true;
     launcher().pieces(request_for({}, range_.group_items()), cutting.device);
   } catch (const CannotCut& obstacle) {
-    outlook_ = {false, outlook_->has_order, fmt::format("runs uncut, because {}", obstacle.what())};
+    outlook_ = {false, outlook_->has_order, fmt::format("runs uncut, because {}", obstacle.what()),
+                obstacle.what()};
   }
   return *outlook_;
 }

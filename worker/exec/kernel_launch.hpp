@@ -32,6 +32,7 @@ class KernelLaunch {
     bool is_cuttable = true;
     bool has_order = false;  // Its work-groups are settled, so its items have an order.
     std::string notice;      // This follows the kernel's name in a sentence for the user.
+    std::string obstacle;    // This follows "It cannot be cut, because".
   };
   // This may build a program or wait for a probe, so call it only for a launch that is to be cut.
   const Outlook& prepare_to_cut(const Cutting& cutting);

@@ -99,7 +99,9 @@ LaunchPlanner::Part LaunchPlanner::plan(KernelLaunch& launch, CommandNumber comm
     // To the engine this is one work-group, since it cannot be made any smaller.
     rest.range.local = rest.range.global;
     rest.range.has_local = true;
-    return {rest, true};
+    if (!whole_kernels_.contains(launch.kernel().name)) return {rest, true, prepare(launch, true).obstacle};
+    const bool is_named = std::ranges::count(order_.whole_kernels, launch.kernel().name) > 0;
+    return {rest, true, is_named ? "--whole names it" : "it hung when it was cut"};
   }
   if (const auto items = is_paced ? pacer_.items(rest) : rest.end; items < rest.items())
     rest.end = tidy_end(rest.range, item, items);

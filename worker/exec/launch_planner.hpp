@@ -17,6 +17,7 @@ class LaunchPlanner {
   struct Part {
     Launch launch;
     bool is_whole = false;  // The launch is enqueued exactly as the program asked.
+    std::string why_uncut;  // This is set if the pacer would have cut it.
   };
   struct Hooks {
     std::function<void()> before_slow_call;  // comes before a call that may compile

@@ -166,7 +166,7 @@ void JobAttempt::run_slice(const Slice& slice) {
   for (const Move& move : slice.moves) {
     if (move.action == Action::launch) {
       const Launch launch = move.launch();
-      queue.begin_launch(launch, !timed[move.at.stage - 1]);
+      queue.begin_launch(launch, plan_.stages[move.at.stage - 1].kernel, !timed[move.at.stage - 1]);
       timed[move.at.stage - 1] = true;
       stages_.launch(move, variables(move.at), engine_.pacer().predict(launch));
       queue.end_launch();

@@ -153,7 +153,7 @@ IntegrityCheck::Proof IntegrityCheck::ask_for_proof(const std::optional<Words>& 
 
 void IntegrityCheck::verify(const Proof& proof) {
   if (std::memcmp(proof.place.data(), proof.chains.data(), proof.place.size()) != 0)
-    throw DeviceFailure(work_not_done);
+    throw as_reset(DeviceFailure(work_not_done));
 }
 
 void IntegrityCheck::verify(const Capture& capture) {
@@ -171,7 +171,7 @@ void IntegrityCheck::verify(const Capture& capture) {
   for (std::size_t buffer = 0; buffer < watched_.size(); ++buffer) {
     lived &= cells[changed_cell(buffer)] <= (read_only_faults_[buffer].empty() ? 0U : 1U);
   }
-  if (!lived) throw DeviceFailure(work_not_done);
+  if (!lived) throw as_reset(DeviceFailure(work_not_done));
   for (std::size_t buffer = 0; buffer < watched_.size(); ++buffer) {
     if (cells[changed_cell(buffer)] != 0) refuse("{}", read_only_faults_[buffer]);
   }

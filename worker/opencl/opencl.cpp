@@ -25,8 +25,14 @@ DeviceFailure failure_of(const std::string& call, cl_int code) {
   // Intel's driver reports a full device as a lack of host memory.
   const bool out_of_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY ||
                              code == CL_INVALID_BUFFER_SIZE;
-  return DeviceFailure(fmt::format("{} gave {} ({})", call, name, code),
-                       out_of_memory ? report::Failed::Kind::out_of_memory : report::Failed::Kind::device);
+  DeviceFailure failure(fmt::format("{} gave {} ({})", call, name, code),
+                        out_of_memory ? report::Failed::Kind::out_of_memory : report::Failed::Kind::device);
+  // The codes between these two say that a call was wrong, but a reset also voids a context and its queues.
+  constexpr cl_int last_invalid_code = -72;
+  const bool is_wrong_call = code <= CL_INVALID_VALUE && code >= last_invalid_code &&
+                             code != CL_INVALID_CONTEXT && code != CL_INVALID_COMMAND_QUEUE;
+  failure.looks_like_reset = !out_of_memory && !is_wrong_call && code != CL_BUILD_PROGRAM_FAILURE;
+  return failure;
 }
 
 cl_int event_status(const cl::Event& event) {

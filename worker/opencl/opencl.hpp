@@ -16,9 +16,16 @@ class DeviceFailure : public std::runtime_error {
       : std::runtime_error(message), kind_(kind) {}
   [[nodiscard]] report::Failed::Kind kind() const { return kind_; }
 
+  bool looks_like_reset = false;
+
  private:
   report::Failed::Kind kind_;
 };
+
+inline DeviceFailure as_reset(DeviceFailure failure) {
+  failure.looks_like_reset = true;
+  return failure;
+}
 
 // Returns the kind of failure that an error code stands for. Its message reads like "clFinish gave
 // CL_OUT_OF_RESOURCES (-5)".

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "shared/protocol/messages.hpp"
+#include "worker/queue/kernel_ledger.hpp"
 
 namespace stint {
 
@@ -27,12 +28,20 @@ class PhaseReporter {
     phase.progress = progress;
     phase.counters = counters;
     phase.long_launch = long_launch;
+    phase.checkpoint_interval = checkpoint_interval;
     channel_.send(phase);
+  }
+  // Without `at_once`, the news may wait for more.
+  void tell_of_kernels(bool at_once) {
+    if (at_once ? kernels.has_news() : kernels.is_due())
+      channel_.send(report::KernelNews{kernels.take_news()});
   }
 
   Cursor cursor;
   std::optional<double> progress;
   Counters counters;
+  KernelLedger kernels;
+  Seconds checkpoint_interval{};
   std::optional<LongLaunch> long_launch;
 
  private:

@@ -51,6 +51,7 @@ std::optional<InFlight> Heartbeat::extent() const {
 
 void Heartbeat::announce(const std::string& doing) {
   count_transfers();
+  phases_.tell_of_kernels(true);
   phases_.announce({.doing = doing, .deadline = quiet_deadline * tuning_.patience + open_.allowance});
   insist();
 }

@@ -8,6 +8,7 @@
 #include "shared/slicing/in_flight.hpp"
 #include "shared/slicing/slice_window.hpp"
 #include "worker/opencl/opencl.hpp"
+#include "worker/queue/kernel_ledger.hpp"
 
 namespace stint {
 
@@ -15,6 +16,7 @@ namespace stint {
 struct QueuedSlice {
   struct Timed {
     Launch launch;
+    KernelLedger::Id kernel = 0;
     std::vector<cl::Event> events;
   };
 
@@ -23,6 +25,7 @@ struct QueuedSlice {
   std::size_t sharing = 1;  // This many slices were in flight once it had been enqueued.
   Seconds allowance{};      // The deadline allows this much time for its copies and fills.
   std::vector<Timed> timed;
+  std::vector<KernelLedger::Untimed> untimed;
   // These launches are the first of their shape, so the driver may compile for them.
   std::vector<cl::Event> compiling;
   std::vector<std::vector<std::byte>> memory;  // Its commands read this host memory.

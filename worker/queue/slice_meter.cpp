@@ -10,23 +10,27 @@ Seconds SliceMeter::record(const QueuedSlice& slice) {
   Seconds total{};
   Seconds longest{};
   const Seconds first_start = std::max(profile(slice.timed.front().events.front()).start, busy_until_);
-  for (const auto& [launch, events] : slice.timed) {
+  for (const auto& [launch, kernel, events] : slice.timed) {
     Seconds time{};
     Seconds span{};
+    Seconds longest_piece{};
     for (const auto& event : events) {
       event_status(event);
       const auto [start, end] = profile(event);
       time += std::max<Seconds>(end - std::max(start, busy_until_), 0s);
       span += end - start;
-      longest = std::max(longest, end - start);
+      longest_piece = std::max(longest_piece, end - start);
       busy_until_ = std::max(busy_until_, end);
     }
     pacer_.record_launch(launch, {time, span, slice.sharing});
+    kernels_.add_time(kernel, launch.at, time, longest_piece);
+    longest = std::max(longest, longest_piece);
     total += time;
   }
   // Most short launches are not timed one by one. A lazy compile between them is no part of their time.
   if (slice.timed.size() < slice.extent.launches && slice.compiling.empty()) {
     busy_until_ = profile(slice.end).end;
+    kernels_.share_time(slice.untimed, busy_until_ - first_start - total);
     total = busy_until_ - first_start;
   }
   pacer_.record_slice(slice.extent.launches, total);
@@ -37,6 +41,7 @@ Seconds SliceMeter::record(const QueuedSlice& slice) {
 Seconds SliceMeter::record_untimed(const QueuedSlice& slice) {
   if (!slice.compiling.empty()) return {};
   const Seconds total = time_since_queued(slice.end);
+  kernels_.share_time(slice.untimed, total - slice.allowance);
   return count(total, total - slice.allowance);
 }
 
@@ -45,7 +50,11 @@ Seconds SliceMeter::record_untimed(const QueuedSlice& slice) {
 Seconds SliceMeter::record_by_host(const QueuedSlice& slice) {
   const Seconds total = since(*slice.began);
   const Seconds each = total / static_cast<double>(std::max<std::uint64_t>(1, slice.extent.launches));
-  for (const auto& timed : slice.timed) pacer_.record_launch(timed.launch, {each, each});
+  for (const auto& timed : slice.timed) {
+    pacer_.record_launch(timed.launch, {each, each});
+    kernels_.add_time(timed.kernel, timed.launch.at, each, slice.compiling.empty() ? each : 0s);
+  }
+  kernels_.share_time(slice.untimed, total - each * static_cast<double>(slice.timed.size()));
   pacer_.record_slice(slice.extent.launches, total);
   return count(total, slice.compiling.empty() ? total - slice.allowance : 0s);
 }

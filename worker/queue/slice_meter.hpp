@@ -5,10 +5,11 @@
 
 namespace stint {
 
-// Reads finished slices' times from their events, for the pacer and the worker's counters.
+// Reads finished slices' times from their events, for the pacer, the worker's counters and its ledger.
 class SliceMeter {
  public:
-  SliceMeter(Pacer& pacer, Counters& counters) : pacer_(pacer), counters_(counters) {}
+  SliceMeter(Pacer& pacer, Counters& counters, KernelLedger& kernels)
+      : pacer_(pacer), counters_(counters), kernels_(kernels) {}
 
   // Call this for slices in the order of their launching. It returns how long a watchdog may have seen the
   // slice take.
@@ -24,6 +25,7 @@ class SliceMeter {
 
   Pacer& pacer_;
   Counters& counters_;
+  KernelLedger& kernels_;
   // This is on the device's clock. It makes time in which slices overlap count once.
   Seconds busy_until_ = Seconds::min();
 };

@@ -24,7 +24,8 @@ SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning,
       has_clock_(has_clock(device.handle)),
       tuning_(tuning),
       pacer_(pacer),
-      meter_(pacer, phases.counters) {}
+      phases_(phases),
+      meter_(pacer, phases.counters, phases.kernels) {}
 
 void SliceQueue::open(const SliceOutline& slice) {
   amend(slice);
@@ -34,10 +35,17 @@ void SliceQueue::open(const SliceOutline& slice) {
   heartbeat.slices();
 }
 
-void SliceQueue::begin_launch(const Launch& launch, bool is_timed) {
+void SliceQueue::begin_launch(const Launch& launch, const std::string& kernel, bool is_timed) {
   queues.for_launch(launch);
   timing_ = is_timed;
-  if (is_timed) open_.timed.push_back({launch});
+  const auto id = phases_.kernels.id_of(kernel);
+  phases_.kernels.count_part(id, launch.at, launch.is_cut());
+  // The status should name a kernel before its first slice has ended.
+  if (is_timed) phases_.tell_of_kernels(false);
+  if (is_timed) return open_.timed.push_back({launch, id});
+  const auto counted = std::ranges::find(open_.untimed, id, &KernelLedger::Untimed::kernel);
+  ++(counted == open_.untimed.end() ? open_.untimed.emplace_back(KernelLedger::Untimed{id}) : *counted)
+        .launches;
 }
 
 void SliceQueue::close(cl::Event end) {
@@ -123,6 +131,7 @@ bool SliceQueue::retire_if_complete() {
   if (const QueuedSlice& slice = in_flight_.front(); slice.extent.launches == 1 && slice.timed.size() == 1 &&
                                                      pacer_.is_too_long(slice.timed.front().launch, took))
     long_slices_.push_back(slice.extent);
+  phases_.tell_of_kernels(false);
   in_flight_.pop_front();
   window_.remove_oldest();
   ++ended_;

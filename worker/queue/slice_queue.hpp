@@ -31,7 +31,7 @@ class SliceQueue {
   void amend(const SliceOutline& slice);
   // The kernels that are enqueued between these two belong to the launch. The pacer learns from the timed
   // ones.
-  void begin_launch(const Launch& launch, bool is_timed);
+  void begin_launch(const Launch& launch, const std::string& kernel, bool is_timed);
   void end_launch();
   void close(cl::Event end);
 
@@ -73,6 +73,7 @@ class SliceQueue {
   bool has_clock_;
   const Tuning& tuning_;
   Pacer& pacer_;
+  PhaseReporter& phases_;
   SliceMeter meter_;
   SliceWindow window_{pacer_};
 

@@ -105,7 +105,7 @@ def test_every_json_key_is_documented(case, stint):
     def keys_in(value):
         if isinstance(value, list):
             return set().union(*map(keys_in, value))
-        return set(value) | keys_in(value.get("buffers", [])) if isinstance(value, dict) else set()
+        return set(value) | keys_in(value.get("buffers", []) + value.get("kernels", [])) if isinstance(value, dict) else set()
 
     run = case("counter")
     run.run()

@@ -34,5 +34,9 @@ def test_an_installed_tree_works_after_it_is_moved(run, stint, scratch):
     (scratch / "stint").symlink_to(tree / "bin/stint")
     stint.command = [scratch / "stint"]
     assert run.run(*COUNTING, 2).out == counted(2)
+    stint("init", "heat")
+    stint("run", "heat/job.toml", set=["width=16", "height=16", "steps=1"])
+    for file, words in {"man/man1/stint.1": "help --man", "bash-completion/completions/stint": "completion bash"}.items():
+        assert (tree / "share" / file).read_text() == stint(*words.split()).out
     (tree / "lib/stint/libstint-client.so").unlink()
     assert f"{tree}/lib/stint/libstint-client.so" in run.run("true", exits=125).err

@@ -286,16 +286,27 @@ def test_a_stop_and_a_resume_change_nothing(with_copy, program):
     assert "Resuming" in supervisor.err
 
 
+def test_the_zip_runs_a_job_and_rehearses_a_program(run, made):
+    run.stint("init", "heat")
+    run.stint("run", "heat/job.toml", set=["width=16", "height=16", "steps=1"])
+    assert (made / "Stint é/stint-completion.ps1").exists()
+    answer = run.stint("check", "--json", "--", "cmd", "/c", "echo", "its output", cwd=run.cwd, exits=1)
+    assert NOT_PROTECTED in answer.json()["answers"][0]["message"] and "its output" in answer.err
+    assert not list(run.cwd.glob("stint-check-*"))
+
+
 def test_the_five_minute_check_writes_its_report(run, made):
     check = made / "Stint é/five-minute-check.exe"
     ended = without_stint(run, check, "--seconds", "0.3", exits=1)
     report = (run.cwd / "stint-report.txt").read_text("utf-8")
     verdicts = dict(line.split(": ", 1) for line in report.split("\n\n")[1].splitlines())
-    assert all(f"{step}: {verdict}" in ended.out for step, verdict in verdicts.items()) and len(verdicts) == 11
-    # Wine hands no DLL folder down, has no layers, lets its driver print past Windows, and has no watchdog.
-    beyond_wine = ["as usual", "as Python does", "as a layer", "printf", "real reset"]
+    assert all(f"{step}: {verdict}" in ended.out for step, verdict in verdicts.items()) and len(verdicts) == 13
+    # Wine hands no DLL folder down, has no layers, lets its driver print past Windows, and has no watchdog
+    # and no Clang.
+    beyond_wine = ["as usual", "as Python does", "as a layer", "printf", "long work-item", "real reset"]
     assert [step for step, verdict in verdicts.items() if verdict != "passed"] == [
         step for step in verdicts if any(words in step for words in beyond_wine)
     ], report
-    assert verdicts["It is exact after a real reset"].startswith("not shown")
+    for step in ["A long work-item is exact, with no reset", "It is exact after a real reset"]:
+        assert verdicts[step].startswith("not shown")
     assert NOT_PROTECTED in report and '"event":"failure"' in report
