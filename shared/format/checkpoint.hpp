@@ -58,7 +58,7 @@ struct RewrittenKernel {
   // These are as in suspend::Rewritten.
   bool has_group_functions = false;
   bool has_sub_groups = false;
-  std::string carried_product;
+  std::string doubtful_product;
 };
 
 // Describes the state of the work at one cursor, as a worker wrote it into a slot.

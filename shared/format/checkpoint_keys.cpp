@@ -81,7 +81,7 @@ void fields(Fields& field, RewrittenKernel& kernel) {
   field("options", kernel.options);
   field("has_group_functions", kernel.has_group_functions);
   field("has_sub_groups", kernel.has_sub_groups);
-  field("carried_product", kernel.carried_product);
+  field("doubtful_product", kernel.doubtful_product);
 }
 
 STINT_ENCODABLE(Checkpoint)

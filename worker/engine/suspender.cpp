@@ -86,10 +86,10 @@ void Suspender::announce(const LongLaunchOrder& order) {
   std::string doubt;
   if (order.module.traits().relaxes_math) {
     doubt = " It is built with relaxed math, so its last bits may differ from those without Stint.";
-  } else if (const auto& place = kernels_.find(turns_.kernel())->carried_product; !place.empty()) {
+  } else if (const auto& place = kernels_.find(turns_.kernel())->doubtful_product; !place.empty()) {
     doubt = fmt::format(
-        " The driver may fuse the product at {} into the next round's sum, so its last bits may differ "
-        "from those without Stint.",
+        " The driver may fuse the product at {} into a later sum, so its last bits may differ from those "
+        "without Stint.",
         place);
   }
   notice(fmt::format("Kernel '{}' now stops inside its work-items{}.{}", order.name,

@@ -19,10 +19,4 @@ std::string counted_chunk(const LoopText& loop, double round_cost, const LoopCou
                           const std::string& type, const std::string& count, const std::string& bound);
 std::string open_chunk(const LoopText& loop, double round_cost, bool tests_last);
 
-// NVIDIA's compiler fuses a product into a sum of the next round only between rounds that it has unrolled
-// together. So such a loop keeps its bytes only if its chunks are unrolled as the loop was.
-bool keeps_its_unrolling(const Node& loop, const std::optional<LoopCounter>& counter);
-// Returns an assignment in the loop whose product a later round may add to something, or null.
-const Node* find_carried_product(const Types& types, const Node& loop);
-
 }  // namespace stint::suspend

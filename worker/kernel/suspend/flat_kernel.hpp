@@ -14,7 +14,7 @@ using VariableSet = std::set<std::size_t>;
 struct Instance {
   struct Replacement {
     std::string text;
-    std::optional<std::size_t> variable;  // The text reads this.
+    VariableSet reads;
   };
 
   const Node* function = nullptr;
@@ -69,7 +69,8 @@ struct FlatKernel {
   std::vector<Declaration> declarations;
   std::vector<Step> steps;
   std::vector<Site> sites;
-  const Node* carried_product = nullptr;  // See chunks.hpp.
+  // The compiler may round this product in another way than before. See fusion.hpp.
+  const Node* doubtful_product = nullptr;
 };
 
 // kernels/suspension.cl tells the kind of a site from this number.

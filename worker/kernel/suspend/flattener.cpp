@@ -5,6 +5,7 @@
 
 #include "worker/kernel/suspend/chunks.hpp"
 #include "worker/kernel/suspend/fixed_values.hpp"
+#include "worker/kernel/suspend/fusion.hpp"
 #include "worker/kernel/suspend/liveness.hpp"
 
 namespace stint::suspend {
@@ -15,12 +16,22 @@ constexpr std::size_t most_steps = 100'000;
 // Fuel has 31 bits.
 int fuel_for(double cost) { return static_cast<int>(std::clamp(cost, 1.0, 1e8)); }
 
+VariableSet set_of(std::optional<std::size_t> variable) {
+  return variable ? VariableSet{*variable} : VariableSet{};
+}
+
 std::string jump_to(std::size_t label) { return fmt::format("goto stint_label_{};", label); }
 
 class Flattener {
  public:
-  Flattener(const Unit& unit, const Types& types, Costs& costs, Renderer& renderer, FlatKernel& kernel)
-      : unit_(unit), types_(types), costs_(costs), renderer_(renderer), kernel_(kernel) {}
+  Flattener(const Unit& unit, const Types& types, Costs& costs, Renderer& renderer, FlatKernel& kernel,
+            bool fuses_across_statements)
+      : unit_(unit),
+        types_(types),
+        costs_(costs),
+        renderer_(renderer),
+        kernel_(kernel),
+        fuses_across_statements_(fuses_across_statements) {}
 
   void add_kernel() {
     Copy copy{new_instance(unit_.kernel(), costs_.of_kernel()), new_label()};
@@ -119,7 +130,7 @@ class Flattener {
   }
 
   void replace(const Node& node, std::optional<std::size_t> variable) {
-    in_->instance.replaced[&node] = {variable ? name(*variable) : "((void)0)", variable};
+    in_->instance.replaced[&node] = {variable ? name(*variable) : "((void)0)", set_of(variable)};
   }
 
   [[nodiscard]] bool is_never_changed(const Variable& variable, int writes) const {
@@ -148,6 +159,37 @@ class Flattener {
     kernel_.steps.back().writes.insert(variable);
   }
 
+  void doubt(const Node* product) {
+    if (kernel_.doubtful_product == nullptr) kernel_.doubtful_product = product;
+  }
+
+  // Keeps the factors of a variable's only value in its place, if the compiler would have fused that product
+  // into a later sum.
+  bool try_keep_factors(std::size_t number, const Node& value, int writes) {
+    const Variable variable = kernel_.variables[number];
+    const Node& product = value.bare();
+    if (!fuses_across_statements_ || variable.instance != &in_->instance || !variable.type.is_real ||
+        product.kind != "BinaryOperator" || product.detail != "*" || value.kind == "ImplicitCastExpr" ||
+        !is_never_changed(variable, writes) || in_->instance.replaced.contains(&product))
+      return false;
+    const auto sum = find_late_sum(unit_, in_->instance, *variable.origin, product);
+    if (sum) doubt(&product);
+    if (!sum || !sum->is_fused) return false;
+    VariableSet factors;
+    for (const Node& factor : product.inner) {
+      if (in_->instance.replaced.contains(&factor))
+        factors.insert(*in_->instance.replaced.at(&factor).reads.begin());
+      if (in_->instance.replaced.contains(&factor) || has_fixed_value(unit_, kernel_, factor, in_->instance))
+        continue;
+      const auto kept = new_value(factor);
+      assign(*kept, factor);
+      replace(factor, kept);
+      factors.insert(*kept);
+    }
+    in_->instance.replaced[sum->name] = {'(' + text(product) + ')', factors};
+    return true;
+  }
+
   void initialize(std::size_t number, const Node* value) {
     Variable& variable = kernel_.variables[number];
     if (variable.type.kind == Type::Kind::handle && value != nullptr && value->bare().kind == "DeclRefExpr" &&
@@ -163,7 +205,7 @@ class Flattener {
       unit_.refuse(*variable.origin, "an image or sampler that is chosen while the kernel runs");
     kernel_.declarations.push_back({number, variable.is_fixed && value != nullptr ? text(*value) : ""});
     if (variable.is_fixed) return;
-    if (value != nullptr) return assign(number, *value);
+    if (value != nullptr && !try_keep_factors(number, *value, 0)) return assign(number, *value);
     add({.writes = {number}});
   }
 
@@ -184,15 +226,18 @@ class Flattener {
     }
   }
 
-  // Old code declares a variable first, and gives it its only value later.
-  bool try_fix_by_assignment(const Node& statement) {
-    if (!statement.is_operator({"="}) || statement.inner[0].kind != "DeclRefExpr") return false;
+  // Old code declares a variable first, and gives it its only value later. That then counts as its
+  // initializer.
+  bool try_initialize_late(const Node& statement) {
+    if (!statement.is_operator({"="}) || statement.inner[0].kind != "DeclRefExpr" || is_entered(statement))
+      return false;
     const Node* declared = unit_.declaration(statement.inner[0].target);
     const auto found = in_->instance.variables.find(declared);
     if (found == in_->instance.variables.end() || declared->kind != "VarDecl" || declared->has_initializer ||
-        !is_never_changed(kernel_.variables[found->second], 1) ||
-        !has_fixed_value(unit_, kernel_, statement.inner[1], in_->instance))
+        kernel_.variables[found->second].is_fixed || !is_never_changed(kernel_.variables[found->second], 1))
       return false;
+    if (!has_fixed_value(unit_, kernel_, statement.inner[1], in_->instance))
+      return try_keep_factors(found->second, statement.inner[1], 1);
     std::erase_if(kernel_.declarations, [&](const auto& entry) { return entry.variable == found->second; });
     kernel_.declarations.push_back({found->second, text(statement.inner[1])});
     kernel_.variables[found->second].is_fixed = true;
@@ -205,7 +250,7 @@ class Flattener {
     Copy* const caller = std::exchange(in_, &copy);
     add_block(*copy.instance.function->child("CompoundStmt"));
     // No site lies between a `return` and this step, so the result counts as written here.
-    add({.writes = copy.result ? VariableSet{*copy.result} : VariableSet{}, .label = copy.end});
+    add({.writes = set_of(copy.result), .label = copy.end});
     in_ = caller;
   }
 
@@ -224,7 +269,7 @@ class Flattener {
 
   void add_statement(const Node& node, std::string_view hint = "") {
     if (node.kind == "DeclStmt") return add_declarations(node);
-    if (node.kind == "NullStmt" || try_fix_by_assignment(node)) return;
+    if (node.kind == "NullStmt" || try_initialize_late(node)) return;
     if (!is_entered(node)) return add_as_it_is(node);
     if (node.kind == "CompoundStmt") return add_block(node);
     if (node.kind == "IfStmt") return add_if(node);
@@ -365,8 +410,8 @@ class Flattener {
                                 renderer_.declaration(types_.of(counter->test->inner[0]), "", in_->instance),
                                 text(counter->test->inner[0]), text(counter->test->inner[1]))
                 : open_chunk(own, cost, loop.kind == "DoStmt");
-    if (kernel_.carried_product == nullptr && !keeps_its_unrolling(loop, counter))
-      kernel_.carried_product = find_carried_product(types_, loop);
+    if (fuses_across_statements_ && !keeps_its_unrolling(loop, counter))
+      doubt(find_carried_product(types_, loop));
     Step chunk{.text = fmt::format("{{ {} {} }}", code, jump_to(end)), .jumps = std::exchange(exits_, {})};
     chunk.jumps.push_back(end);
     for (const Node* part : {parts.test, parts.body, parts.step}) {
@@ -445,7 +490,7 @@ class Flattener {
       add_statement(node.inner[0]);
       take(node.inner[1]);
     }
-    add({.writes = value ? VariableSet{*value} : VariableSet{}, .label = end});
+    add({.writes = set_of(value), .label = end});
     replace(node, value);
     return true;
   }
@@ -491,7 +536,7 @@ class Flattener {
     kernel_.sites.push_back(std::move(site));
     add_with(call, {.text = fmt::format("stint_at = {}; goto stint_meet;",
                                         number_of_site(kernel_, kernel_.sites.size() - 1))});
-    add({.writes = value ? VariableSet{*value} : VariableSet{}, .label = after});
+    add({.writes = set_of(value), .label = after});
     replace(call, value);
     if (builtin == Builtin::copy) in_->instance.replaced[&call] = {"stint_event"};
   }
@@ -501,6 +546,7 @@ class Flattener {
   Costs& costs_;
   Renderer& renderer_;
   FlatKernel& kernel_;
+  bool fuses_across_statements_;
   Copy* in_ = nullptr;
   std::size_t labels_ = 0;
   std::vector<std::size_t> visible_;
@@ -509,8 +555,9 @@ class Flattener {
 
 }  // namespace
 
-void flatten(const Unit& unit, const Types& types, Costs& costs, Renderer& renderer, FlatKernel& kernel) {
-  Flattener(unit, types, costs, renderer, kernel).add_kernel();
+void flatten(const Unit& unit, const Types& types, Costs& costs, Renderer& renderer, FlatKernel& kernel,
+             bool fuses_across_statements) {
+  Flattener(unit, types, costs, renderer, kernel, fuses_across_statements).add_kernel();
 }
 
 }  // namespace stint::suspend

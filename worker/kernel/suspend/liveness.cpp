@@ -18,7 +18,7 @@ class EffectWalk {
       if (part != nullptr) add(*part, own);
       return own;
     };
-    if (is_evaluated(node)) return read(instance_.replaced.at(&node).variable, written);
+    if (is_evaluated(node)) return add_reads(node, written);
     if (node.is({"CompoundStmt", "AttributedStmt", "ParenExpr"}) || node.is_operator({","})) {
       for (const Node& child : node.inner) add(child, written);
     } else if (node.is_loop()) {
@@ -58,8 +58,9 @@ class EffectWalk {
     for_each_access(
         node, [&](const Node& name, Access /*access*/) { read(variable_of(name), written); },
         [&](const Node& part) {
-          if (is_evaluated(part)) read(instance_.replaced.at(&part).variable, written);
-          return is_evaluated(part);
+          if (!is_evaluated(part)) return false;
+          for (const auto variable : instance_.replaced.at(&part).reads) read(variable, written);
+          return true;
         });
   }
 

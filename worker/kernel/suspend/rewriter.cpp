@@ -230,7 +230,7 @@ class KernelWriter {
 
 }  // namespace
 
-Rewritten rewrite(const ParsedSource& source, std::string_view kernel) {
+Rewritten rewrite(const ParsedSource& source, std::string_view kernel, bool fuses_across_statements) {
   const Unit unit(source, kernel);
   const Types types(unit);
   Costs costs(unit, types);
@@ -238,7 +238,7 @@ Rewritten rewrite(const ParsedSource& source, std::string_view kernel) {
 
   FlatKernel flat;
   Renderer renderer(unit, flat);
-  flatten(unit, types, costs, renderer, flat);
+  flatten(unit, types, costs, renderer, flat, fuses_across_statements);
   check_pragmas(unit, flat);
   const Pointers pointers(unit, types, flat);
   auto saved = saved_at_sites(flat, pointers.pointed_to());
@@ -249,7 +249,7 @@ Rewritten rewrite(const ParsedSource& source, std::string_view kernel) {
   return {fmt::format("{}\n{}", renderer.rest_of_source(), text),
           std::ranges::any_of(flat.sites, [](const Site& site) { return !site.together.empty(); }),
           unit.has_sub_groups(),
-          flat.carried_product == nullptr ? "" : unit.text.place_of(flat.carried_product->span.begin)};
+          flat.doubtful_product == nullptr ? "" : unit.text.place_of(flat.doubtful_product->span.begin)};
 }
 
 }  // namespace stint::suspend

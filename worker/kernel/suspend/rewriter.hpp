@@ -17,12 +17,12 @@ struct Rewritten {
   // It has collective functions, which every item of a group must come to.
   bool has_group_functions = false;
   bool has_sub_groups = false;
-  // The product at this file and line may be rounded in another way on NVIDIA's GPUs. It is mostly empty.
-  std::string carried_product;
+  // The product at this file and line may be rounded in another way than before. It is mostly empty.
+  std::string doubtful_product;
 };
 
-// Throws a Refusal.
-Rewritten rewrite(const ParsedSource& source, std::string_view kernel);
+// Throws a Refusal. The flag is for a compiler that does what fusion.hpp describes.
+Rewritten rewrite(const ParsedSource& source, std::string_view kernel, bool fuses_across_statements);
 
 // Returns separately compiled units as one preprocessed text. What they repeat is left out, and what only
 // shares a name is renamed.
