@@ -81,7 +81,8 @@ ctypes.CDLL("{prefix}/libOpenCL-1a2b.so.1")"""
     no_drivers = {"OPENCL_VENDOR_PATH": str(run.cwd)}
     ended = run.run(*program, environment=no_drivers)
     assert said(ended) == said(run.directly(*program, environment=no_drivers)) == [[["basic"], [6]]]
-    assert run.status()["restarts"] == 1 and len(ended.err.splitlines()) == 3
+    # Stint says that it starts, what has failed and how it ends. The table of kernels has two lines of its own.
+    assert run.status()["restarts"] == 1 and len(ended.err.splitlines()) == 3 + 2 + len(run.status()["kernels"])
 
 
 def test_each_process_of_a_script_gets_the_drivers_that_it_names(run, prefix):
