@@ -47,11 +47,10 @@ std::shared_ptr<void> sweep_at_death(const Path& folder) {
   const pid_t sweeper = start_sweeper(path, ends[0]);
   ::close(ends[0]);
   return {nullptr, [sweeper, end = ends[1]](void*) {
-            if (sweeper > 0) {
-              ::kill(sweeper, SIGKILL);
-              ::waitpid(sweeper, nullptr, 0);
-            }
+            if (sweeper > 0) ::kill(sweeper, SIGKILL);
+            // A shell that the signal has not ended does its task now, so the wait ends either way.
             ::close(end);
+            if (sweeper > 0) ::waitpid(sweeper, nullptr, 0);
           }};
 }
 
