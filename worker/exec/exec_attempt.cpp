@@ -363,10 +363,10 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
       since(last_timed) > between_timings * std::clamp<std::size_t>(timed_at_.size() / 4, 1, 8);
   if (is_timed) last_timed = Clock::now();
 
-  queue.begin_launch(part.launch, launch.kernel().name, is_timed);
   if (!part.why_uncut.empty())
     engine_.kernels().treat(engine_.kernels().id_of(launch.kernel().name), Treatment::unprotected,
                             part.why_uncut);
+  queue.begin_launch(part.launch, launch.kernel().name, is_timed);
   if (part.is_whole && launch.can_run_as_asked()) {
     runner_->enqueue(queue, launch.as_asked());
   } else {

@@ -154,7 +154,9 @@ Answer history_answer(const Rehearsal& seen) {
   if (seen.first.status.history_is_short)
     return {bad, fmt::format("It filled its {} during the check. {}", room, advice)};
   if (!has_launched(seen)) return {not_shown, "No kernel ran."};
-  if (seen.first.status.state != RunState::stopped)
+  if (seen.first.status.state != RunState::stopped && seen.first.status.state != RunState::done)
+    return {not_shown, "The run failed first."};
+  if (seen.first.status.state == RunState::done)
     return {good, fmt::format("Never. The whole run took {} of {}.", size_text(seen.history_bytes), room)};
   const auto left = static_cast<double>(seen.history_room - std::min(seen.history_room, seen.history_bytes));
   if (left >= seen.history_bytes_per_s * Seconds(24h * 365).count())
