@@ -117,6 +117,9 @@ STINT_FUNCTION stint_pointer stint_settled(stint_pointer best) {
   int stint_fuel = stint_given, stint_at = -1;                                           \
   if (STINT_TAKES_PART) { STINT_OWN stint_at = STINT_ENTRY->is_new ? 0 : stint_own->stint_site; }
 
+// A group with no items loses no pointer, so that flag's place is free.
+#define STINT_TELL_SUB_GROUP_SIZE if (STINT_ENTRY->items == 0) stint_table[2] = get_max_sub_group_size();
+
 #define STINT_END                                                                                              \
   if (STINT_ENTRY->items == 0) stint_table[0] = sizeof(stint_frame), stint_table[1] = STINT_LOCAL_BYTES;       \
   if (STINT_ITEM < STINT_ENTRY->items) {                                                                       \

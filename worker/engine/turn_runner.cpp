@@ -205,6 +205,11 @@ std::uint64_t TurnRunner::ask_for_slot_bytes(const LongLaunchOrder& order, Built
   if (status != CL_SUCCESS)
     throw suspend::Refusal(fmt::format("the driver does not launch Stint's version of it: {}",
                                        failure_of("clEnqueueNDRangeKernel", status).what()));
+  // Intel's CPU runtime gives sub-groups of one item to code that it cannot vectorize, whatever it has
+  // promised.
+  const auto promised = table[2] == 0 ? 0 : sub_group_size(*built.kernel, order.module.main().device, group);
+  if (promised != 0 && promised != table[2])
+    throw suspend::Refusal("the driver gives Stint's version of it sub-groups of another size");
   return table[1] + round_up(table[0] * volume(group), 128);
 }
 

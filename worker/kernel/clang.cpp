@@ -104,6 +104,15 @@ std::string reinterpreting_functions(const suspend::SourceText& source, bool has
   return text;
 }
 
+// Braces that were emptied may have been those of a struct or a table, which every function could use.
+void check_are_functions(const suspend::ParsedSource& source, std::map<std::size_t, std::string> refusals) {
+  for (const suspend::Node& top : source.tree.declarations()) {
+    const suspend::Node* body = top.is_in_header ? nullptr : top.child("CompoundStmt");
+    if (body != nullptr) refusals.erase(body->span.begin);
+  }
+  if (!refusals.empty()) throw Refusal(refusals.begin()->second);
+}
+
 class OutputBuffer : public std::streambuf {
  public:
   explicit OutputBuffer(const ReadOutput& read) : read_(read) {}
@@ -141,7 +150,8 @@ class Clang {
         "-fasm",
         "-Wno-everything",
         "-fno-color-diagnostics",
-        "-ferror-limit=1",
+        "-fno-caret-diagnostics",
+        "-ferror-limit=0",
         "-Xclang",
         fmt::format("-cl-ext={0}cl_khr_fp64,{0}__opencl_c_fp64{1}", has_doubles,
                     has_generic
@@ -189,31 +199,60 @@ class Clang {
     std::string text;
     const SourcesInReach in_reach(unit);
     if (!run(arguments, [&](std::istream& output) { text.assign(std::istreambuf_iterator(output), {}); }))
-      throw Refusal(first_error());
+      throw Refusal(errors().front());
     if (!unit.source.job_folder.empty()) boost::replace_all(text, unit.source.job_folder + '/', "");
     return text;
   }
 
+  // The driver has built the source, so an error is about something that this Clang does not know. A function
+  // with one is emptied, and only the kernels that call it are refused.
   std::unique_ptr<suspend::ParsedSource> parse(std::string preprocessed) {
     const suspend::SourceText text(std::move(preprocessed));
-    const auto file = write("parsed.cl", text.text());
-    std::unique_ptr<suspend::ParsedSource> parsed;
     const auto functions =
         write("functions.h", reinterpreting_functions(text, macros_.contains("cl_khr_fp64")));
-    const auto take = [&](std::istream& json) {
-      if (json.peek() != std::istream::traits_type::eof())
-        parsed = std::make_unique<suspend::ParsedSource>(text, json);
-    };
-    if (run({"-include", functions, "-fsyntax-only", "-Xclang", "-ast-dump=json", file}, take) && parsed)
-      return parsed;
-    const auto error = first_error();
-    std::size_t line = 0;
-    if (!error.starts_with(file)) throw Refusal(error);
-    std::from_chars(error.data() + file.size() + 1, error.data() + error.size(), line);
-    text.refuse(text.offset_of(line, 1), "Clang says: " + error.substr(error.find("error: ") + 7));
+    std::string shown = text.text();
+    std::map<std::size_t, std::string> refusals;
+    for (;;) {
+      const auto file = write("parsed.cl", shown);
+      std::unique_ptr<suspend::ParsedSource> parsed;
+      const auto take = [&](std::istream& json) {
+        if (json.peek() != std::istream::traits_type::eof())
+          parsed = std::make_unique<suspend::ParsedSource>(text, json);
+      };
+      if (run({"-include", functions, "-fsyntax-only", "-Xclang", "-ast-dump=json", file}, take) && parsed) {
+        check_are_functions(*parsed, refusals);
+        parsed->refusals = std::move(refusals);
+        return parsed;
+      }
+      refusals.merge(empty_functions(text, file, shown));
+    }
   }
 
  private:
+  // Blanks the inside of the braces around each error, and returns what to say of each pair.
+  std::map<std::size_t, std::string> empty_functions(const suspend::SourceText& text, const std::string& file,
+                                                     std::string& shown) const {
+    std::map<std::size_t, std::string> refusals;
+    for (const auto& error : errors()) {
+      if (!error.starts_with(file)) throw Refusal(error);
+      std::size_t line = 0;
+      std::size_t column = 1;
+      const char* const end = error.data() + error.size();
+      const char* const colon = std::from_chars(error.data() + file.size() + 1, end, line).ptr;
+      std::from_chars(colon + 1, end, column);
+      const auto offset = text.offset_of(line, column);
+      const auto refusal =
+          fmt::format("{}: Clang says: {}", text.place_of(offset), error.substr(error.find("error: ") + 7));
+      const auto body = text.braces_around(offset);
+      if (refusals.contains(body.begin)) continue;
+      if (body.end == 0 || shown.find_first_not_of(" \n", body.begin + 1) + 1 == body.end)
+        throw Refusal(refusal);
+      refusals[body.begin] = refusal;
+      for (auto at = body.begin + 1; at + 1 < body.end; ++at) shown[at] = shown[at] == '\n' ? '\n' : ' ';
+    }
+    return refusals;
+  }
+
   std::string write(const Path& name, std::string_view text) {
     make_folder((folder_ / name).parent_path());
     replace_file(folder_ / name, text, Durability::unflushed);
@@ -234,15 +273,20 @@ class Clang {
     }
   }
 
-  [[nodiscard]] std::string first_error() const {
+  // Returns at least one line.
+  [[nodiscard]] std::vector<std::string> errors() const {
     const File file(folder_ / "errors", File::Mode::read);
     std::string log(std::min(file.size(), mib), '\0');
-    const auto at =
-        file.read(0, std::as_writable_bytes(std::span(log))) ? log.find("error: ") : std::string::npos;
-    if (at == std::string::npos)
-      return fmt::format("{} has failed. Stint needs Clang 13 or later", to_text(program_));
-    const auto begin = log.rfind('\n', at) + 1;
-    return log.substr(begin, log.find_first_of("\r\n", at) - begin);
+    if (!file.read(0, std::as_writable_bytes(std::span(log)))) log.clear();
+    std::vector<std::string> lines;
+    for (std::size_t at = 0; (at = log.find("error: ", at)) != std::string::npos;) {
+      const auto begin = log.rfind('\n', at) + 1;
+      at = log.find_first_of("\r\n", at);
+      lines.push_back(log.substr(begin, at - begin));
+    }
+    if (lines.empty())
+      lines.push_back(fmt::format("{} has failed. Stint needs Clang 13 or later", to_text(program_)));
+    return lines;
   }
 
   Path program_ = find_clang();

@@ -1,7 +1,8 @@
 #include "worker/kernel/suspend/costs.hpp"
 
-#include <charconv>
 #include <cmath>
+
+#include "worker/kernel/suspend/known_values.hpp"
 
 namespace stint::suspend {
 namespace {
@@ -64,20 +65,6 @@ const Node* writer_in(const Node* expression, std::uint64_t variable) {
   return writes && bare.inner[0].bare().target == variable ? &bare : nullptr;
 }
 
-std::optional<std::int64_t> combined(std::string_view how, std::int64_t left, std::int64_t right) {
-  constexpr std::int64_t largest = std::int64_t{1} << 31;
-  if (std::abs(left) > largest || std::abs(right) > largest) return std::nullopt;
-  if (how == "+") return left + right;
-  if (how == "-") return left - right;
-  if (how == "*") return left * right;
-  if (how == "/" && right != 0) return left / right;
-  if (how == "%" && right != 0) return left % right;
-  if (left < 0 || right < 0 || right > 30) return std::nullopt;
-  if (how == "<<") return left << right;
-  if (how == ">>") return left >> right;
-  return std::nullopt;
-}
-
 }  // namespace
 
 const FunctionCosts& Costs::of(const Node& function, const Arguments& arguments) {
@@ -138,7 +125,8 @@ Costs::Measure Costs::measure_call(const Node& call, Walk& walk) {
   Arguments arguments;
   const auto parameters = has_loops(*function) ? function->parameters() : std::vector<const Node*>();
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    if (const auto value = value_of(call.inner[i + 1], walk.costs)) arguments[parameters[i]] = *value;
+    if (const auto value = known_value(unit_, call.inner[i + 1], walk.costs))
+      arguments[parameters[i]] = *value;
   }
   const FunctionCosts& called = of(*function, arguments);
   if (called.whole.may_stop()) walk.costs.calls[&call] = &called;
@@ -154,39 +142,13 @@ bool Costs::has_loops(const Node& function) {
   return has_loops_[&function] = has;
 }
 
-std::optional<std::int64_t> Costs::value_of(const Node& expression, const FunctionCosts& within) const {
-  const Node& node = expression.bare();
-  if (node.kind == "IntegerLiteral") {
-    std::int64_t value = 0;
-    const auto read = std::from_chars(node.detail.data(), node.detail.data() + node.detail.size(), value);
-    return read.ec == std::errc() ? std::optional(value) : std::nullopt;
-  }
-  if (node.is_cast("IntegralCast") || node.is_cast("NoOp")) return value_of(node.inner.back(), within);
-  if (node.kind == "BinaryOperator" || node.is_operator({"-"})) {
-    const auto left = node.inner.size() == 2 ? value_of(node.inner[0], within) : 0;
-    const auto right = left ? value_of(node.inner.back(), within) : std::nullopt;
-    return right ? combined(node.detail, *left, *right) : std::nullopt;
-  }
-  const Node* declared = node.kind == "DeclRefExpr" ? unit_.declaration(node.target) : nullptr;
-  if (declared == nullptr) return std::nullopt;
-  if (declared->kind == "EnumConstantDecl" && !declared->inner.empty())
-    return value_of(declared->inner[0], within);
-  if (unit_.usage(*declared).writes > 0 || unit_.usage(*declared).is_addressed) return std::nullopt;
-  if (within.arguments.contains(declared)) return within.arguments.at(declared);
-  // An initializer may name its own variable.
-  const Node* initializer = declared->initializer();
-  if (initializer == nullptr || initializer->span.contains(node.span.begin)) return std::nullopt;
-  return value_of(*initializer, within);
-}
-
 bool Costs::is_invariant(const Node& bound, const Node& loop) const {
   const LoopParts parts(loop);
   return !bound.has([&](const Node& node) {
     if (node.kind == "CallExpr") return unit_.builtin(node) != Builtin::work_item;
     if (node.kind != "DeclRefExpr") {
       const bool is_part = node.is({"ParenExpr", "MemberExpr"}) && node.inner[0].is_lvalue;
-      return node.kind == "StmtExpr" ||
-             (node.is_lvalue && !is_part && node.type.find("__constant") == std::string_view::npos);
+      return node.kind == "StmtExpr" || (node.is_lvalue && !is_part && !node.is_qualified("__constant"));
     }
     const Node* declared = unit_.declaration(node.target);
     if (declared == nullptr || !unit_.is_in_function(*declared) || declared->kind == "EnumConstantDecl")
@@ -224,11 +186,15 @@ std::optional<LoopCounter> Costs::counter_of(const Node& loop, const FunctionCos
   const auto is_wide_integer = [&](const Node& node) {
     return plain(node).ends_with("int") || plain(node).ends_with("long");
   };
-  const auto size = writer->inner.size() == 1 ? 1 : value_of(writer->inner[1], within);
+  const auto size = writer->inner.size() == 1 ? 1 : known_value(unit_, writer->inner[1], within);
   constexpr std::int64_t largest_step = 1 << 16;
   const bool rises = writer->detail[0] == '+';
   if (!is_wide_integer(*variable) || !is_wide_integer(test.inner[0]) || !size || *size < 1 ||
       *size > largest_step || (test.detail == "!=" ? *size != 1 : rises != (test.detail[0] == '<')))
+    return std::nullopt;
+  // One that wraps around sooner than its bound's type would step over that bound.
+  if (test.detail == "!=" && plain(*variable).ends_with("unsigned int") &&
+      plain(test.inner[0]).ends_with("long"))
     return std::nullopt;
   if (!rises && plain(test.inner[0]).starts_with("unsigned") && (test.detail == ">=" || *size > 1))
     return std::nullopt;
@@ -237,7 +203,8 @@ std::optional<LoopCounter> Costs::counter_of(const Node& loop, const FunctionCos
 
 std::optional<double> Costs::rounds_of(const Node& loop, const FunctionCosts& within) const {
   const LoopParts parts(loop);
-  if (parts.test != nullptr && value_of(*parts.test, within) == 0) return 1;  // as in `do { } while (0)`
+  if (parts.test != nullptr && known_value(unit_, *parts.test, within) == 0)
+    return 1;  // as in `do { } while (0)`
   const auto counter = counter_of(loop, within);
   if (!counter || parts.start == nullptr || counter->test->detail == "!=") return std::nullopt;
   const Node* writer = writer_in(parts.start, counter->variable->id);
@@ -245,8 +212,8 @@ std::optional<double> Costs::rounds_of(const Node& loop, const FunctionCosts& wi
                           ? counter->variable->initializer()
                       : writer != nullptr && writer->detail == "=" ? &writer->inner[1]
                                                                    : nullptr;
-  const auto from = first == nullptr ? std::nullopt : value_of(*first, within);
-  const auto to = value_of(counter->test->inner[1], within);
+  const auto from = first == nullptr ? std::nullopt : known_value(unit_, *first, within);
+  const auto to = known_value(unit_, counter->test->inner[1], within);
   // A negative number may be a large one to the test.
   if (!from || !to || (std::min(*from, *to) < 0 && types_.of(counter->test->inner[0]).name != "int"))
     return std::nullopt;

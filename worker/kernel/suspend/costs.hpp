@@ -58,8 +58,6 @@ class Costs {
   Measure measure(const Node& node, Walk& walk);
   Measure measure_loop(const Node& loop, Walk& walk);
   Measure measure_call(const Node& call, Walk& walk);
-  [[nodiscard]] std::optional<std::int64_t> value_of(const Node& expression,
-                                                     const FunctionCosts& within) const;
   [[nodiscard]] std::optional<double> rounds_of(const Node& loop, const FunctionCosts& within) const;
   [[nodiscard]] bool is_invariant(const Node& bound, const Node& loop) const;
   bool has_loops(const Node& function);

@@ -1,5 +1,7 @@
 #include "worker/kernel/suspend/fixed_values.hpp"
 
+#include "worker/kernel/suspend/known_values.hpp"
+
 namespace stint::suspend {
 namespace {
 
@@ -28,12 +30,13 @@ bool is_pure_call(const Unit& unit, const Node& call) {
 }
 
 // A division of integers may trap where the source had a test before it.
-bool may_trap(const Node& node) {
+bool may_trap(const Unit& unit, const Node& node, const Instance& instance) {
   if (!node.is_operator({"/", "%"})) return false;
   const auto type = node.plain_type.empty() ? node.type : node.plain_type;
   const Node& divisor = node.inner[1].bare();
   return !type.starts_with("float") && !type.starts_with("double") &&
-         (divisor.kind != "IntegerLiteral" || divisor.detail == "0");
+         (divisor.kind != "IntegerLiteral" || divisor.detail == "0") &&
+         known_value(unit, node.inner[1], *instance.costs).value_or(0) <= 0;
 }
 
 }  // namespace
@@ -41,7 +44,8 @@ bool may_trap(const Node& node) {
 bool has_fixed_value(const Unit& unit, const FlatKernel& kernel, const Node& expression,
                      const Instance& instance) {
   const auto is_fixed = [&](const Node& part) { return has_fixed_value(unit, kernel, part, instance); };
-  if (instance.replaced.contains(&expression) || has_side_effect(expression) || may_trap(expression))
+  if (instance.replaced.contains(&expression) || has_side_effect(expression) ||
+      may_trap(unit, expression, instance))
     return false;
   if (expression.kind == "DeclRefExpr") {
     const Node* declared = unit.declaration(expression.target);

@@ -95,6 +95,10 @@ class Flattener {
   void add_way_back(std::size_t site, double cost) {
     const auto head = kernel_.sites[site].label;
     kernel_.sites[site].last_step = kernel_.steps.size();
+    // A variable lives on when a goto leads back to a place before its declaration.
+    auto& alive = kernel_.sites[site].visible;
+    std::ranges::copy_if(visible_, std::back_inserter(alive),
+                         [last = alive.empty() ? 0 : alive.back()](std::size_t own) { return own > last; });
     add({.text = fmt::format("if ((stint_fuel -= {}) > 0) {} goto stint_stop_{};", fuel_for(cost),
                              jump_to(head), site),
          .jumps = {head},
@@ -238,6 +242,11 @@ class Flattener {
       return false;
     if (!has_fixed_value(unit_, kernel_, statement.inner[1], in_->instance))
       return try_keep_factors(found->second, statement.inner[1], 1);
+    // Its declaration moves here, which is too late for a `sizeof` on the way.
+    const auto end = unit_.text.token_from(statement.span.begin);
+    for (auto token = unit_.text.token_from(declared->span.end); token < end; ++token) {
+      if (unit_.text.token(token) == declared->name) return false;
+    }
     std::erase_if(kernel_.declarations, [&](const auto& entry) { return entry.variable == found->second; });
     kernel_.declarations.push_back({found->second, text(statement.inner[1])});
     kernel_.variables[found->second].is_fixed = true;
@@ -427,6 +436,12 @@ class Flattener {
   // also safe from the calls that are prepared next.
   void prepare(const Node& node, bool settles = false) {
     if (!is_entered(node) && (!settles || is_unaffected_by_calls(unit_, node))) return;
+    // The right side stays where it is, since a product there may be fused into a sum around it.
+    if (is_entered(node) && node.is_operator({","})) {
+      add_statement(node.inner[0]);
+      replace(node.inner[0], {});
+      return prepare(node.inner[1], settles);
+    }
     if (is_entered(node) && prepare_own_flow(node)) return;
     const bool is_product = node.is_operator({"*", "-"}) && (node.detail == "*" || node.inner.size() == 1) &&
                             types_.of(node).is_real;
@@ -460,7 +475,7 @@ class Flattener {
     if (node.kind == "CallExpr") return prepare_call(node);
     const bool is_logical = node.is_operator({"&&", "||"});
     const bool is_choice = node.kind == "ConditionalOperator";
-    if (!is_logical && !is_choice && node.kind != "StmtExpr" && !node.is_operator({","})) return false;
+    if (!is_logical && !is_choice && node.kind != "StmtExpr") return false;
     if ((is_logical || is_choice) && types_.of(node.inner[0]).is_vector) return false;
 
     const auto value = new_value(node);
@@ -484,11 +499,8 @@ class Flattener {
       add_jump(end);
       add_label(otherwise);
       take(node.inner[2]);
-    } else if (node.kind == "StmtExpr") {
-      add_block(node.inner[0], value);
     } else {
-      add_statement(node.inner[0]);
-      take(node.inner[1]);
+      add_block(node.inner[0], value);
     }
     add({.writes = set_of(value), .label = end});
     replace(node, value);
@@ -508,10 +520,17 @@ class Flattener {
     Copy copy{new_instance(function, *called->second), new_label(), new_value(call)};
     in_->instance.calls[&call] = &copy.instance;
     const auto visible = visible_.size();
+    const auto entrance = kernel_.steps.size();
+    const auto first_own = kernel_.variables.size();
+    add({});
     const Node* argument = &call.inner.front();
     for (const Node* parameter : function.parameters())
       initialize(new_variable(*parameter, copy.instance), ++argument);
     add_body(copy);
+    // A jump past a declaration must not make that variable seem needed before the call, where another copy
+    // of the function may be using its place in the frame.
+    for (auto own = first_own; own < kernel_.variables.size(); ++own)
+      kernel_.steps[entrance].writes.insert(own);
     visible_.resize(visible);
     replace(call, copy.result);
     return true;

@@ -40,10 +40,53 @@ std::vector<TopStatement> top_statements(const ParsedSource& unit) {
   return statements;
 }
 
+// Returns the names of the functions and variables that the unit shares with others.
+std::set<std::string_view> external_names(const ParsedSource& unit) {
+  std::set<std::string_view> names;
+  std::set<std::string_view> statics;
+  for (const Node& top : unit.tree.declarations()) {
+    if (top.is_in_header || top.is_implicit || !top.is({"FunctionDecl", "VarDecl"})) continue;
+    if (top.detail == "static") statics.insert(top.name);
+    if (!statics.contains(top.name)) names.insert(top.name);
+  }
+  return names;
+}
+
+// A pragma ends with its unit, and in the joined text it would not. So each later unit must start with it
+// too.
+void check_unit_pragmas(std::span<const std::unique_ptr<ParsedSource>> units) {
+  const SourceText* text = nullptr;
+  Span in_force;
+  for (const auto& unit : units) {
+    std::vector<Span> own;
+    std::ranges::copy_if(unit->text.pragmas(), std::back_inserter(own), [&](Span pragma) {
+      return unit->text.changes_code(pragma) && unit->text.braces_around(pragma.begin).end == 0;
+    });
+    const auto comes_sooner = [&](const Node& top) {
+      return !top.is_in_header && top.child("CompoundStmt") != nullptr && top.span.begin < own.front().begin;
+    };
+    if (text != nullptr && (own.empty() || unit->text.at(own.front()) != text->at(in_force) ||
+                            std::ranges::any_of(unit->tree.declarations(), comes_sooner)))
+      text->refuse(in_force.begin, "a pragma that changes how code is compiled, in only some of the units");
+    if (own.empty()) continue;
+    text = &unit->text;
+    in_force = own.back();
+  }
+}
+
 // Joins units one after another.
 class UnitJoiner {
  public:
+  explicit UnitJoiner(std::span<const std::unique_ptr<ParsedSource>> units) {
+    for (const auto& unit : units) external_.merge(external_names(*unit));
+  }
+
   void add(const ParsedSource& unit) {
+    const auto own_external = external_names(unit);
+    // A tag may have the name of one of its own unit's functions, which must keep that.
+    const auto is_taken = [&](std::string_view name) {
+      return !own_external.contains(name) && (names_.contains(name) || external_.contains(name));
+    };
     const auto statements = top_statements(unit);
     std::set<std::string_view> renamed;
     const auto is_repeat = [&](const TopStatement& statement) {
@@ -54,7 +97,7 @@ class UnitJoiner {
       for (const auto& statement : statements) {
         if (statement.own_names.empty() || is_repeat(statement)) continue;
         for (const auto name : statement.own_names) {
-          has_grown |= names_.contains(name) && renamed.insert(name).second;
+          has_grown |= is_taken(name) && renamed.insert(name).second;
         }
       }
     }
@@ -100,13 +143,15 @@ class UnitJoiner {
 
   std::set<std::string> said_;
   std::set<std::string_view> names_;
+  std::set<std::string_view> external_;
   int units_ = 0;
 };
 
 }  // namespace
 
 std::string joined_units(std::span<const std::unique_ptr<ParsedSource>> units) {
-  UnitJoiner joiner;
+  check_unit_pragmas(units);
+  UnitJoiner joiner(units);
   for (const auto& unit : units) joiner.add(*unit);
   return std::move(joiner.text);
 }

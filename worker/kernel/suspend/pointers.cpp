@@ -49,11 +49,15 @@ Pointers::Objects Pointers::visit(const Node& node, const Instance* in) {
     }
   }
   if (node.is({"VarDecl", "CompoundLiteralExpr"})) store(node, {{&node, in}}, result);
-  if (node.is({"StringLiteral", "CompoundLiteralExpr"})) return {{&node, in}};
+  if (node.kind == "CompoundLiteralExpr") return {{&node, in}};
+  // A string that fills an array gives it no address.
+  if ((node.is_cast("ArrayToPointerDecay") || node.is_operator({"&"})) &&
+      node.inner[0].bare().is({"StringLiteral", "PredefinedExpr"}))
+    return {{&node.inner[0], in}};
   if (node.kind == "ReturnStmt") add({function_, in}, result);
   if (node.is_cast("LValueToRValue")) result = load(node, result);
   if (node.is_cast("PointerToBoolean") || node.is_cast("IntegralToBoolean")) result.clear();
-  if (node.is_cast("IntegralToPointer") && node.inner.back().bare().kind != "IntegerLiteral" &&
+  if (node.is_cast("IntegralToPointer") && node.inner.back().bare().detail != "0" &&
       !node.has([](const Node& part) { return part.is_cast("PointerToIntegral"); }))
     unit_.refuse(node, "a pointer that is made from a number");
   if (node.is({"ArraySubscriptExpr", "MemberExpr"}) && !result.empty()) {

@@ -33,6 +33,8 @@ std::string Renderer::text(const Node& node, Span span, const Instance& instance
       add_call_edits(part, edits);
     } else if (tagged_.contains(&part)) {
       edits.push_back(tag_for(part, instance));
+    } else if (part.child("FallThroughAttr") != nullptr) {
+      edits.push_back({part.span, ";"});  // Its `switch` may have become a list of gotos.
     } else if (part.kind == "PredefinedExpr") {
       edits.push_back({part.span, fmt::format("\"{}\"", instance.function->name)});
     }

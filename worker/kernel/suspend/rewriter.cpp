@@ -16,10 +16,7 @@ void check_pragmas(const Unit& unit, const FlatKernel& kernel) {
   std::string_view in_force;
   for (const Span pragma : unit.text.pragmas()) {
     const auto words = unit.text.at(pragma);
-    const auto mentions = [&](std::string_view word) { return words.find(word) != std::string_view::npos; };
-    if (std::ranges::none_of(Words{"FP_CONTRACT", " fp ", "STDC", "ROUNDING", "float_control", "pack"},
-                             mentions))
-      continue;
+    if (!unit.text.changes_code(pragma)) continue;
     const auto holds_it = [&](const Node& top) {
       return !top.is_in_header && top.span.contains(pragma.begin);
     };
@@ -50,6 +47,7 @@ class KernelWriter {
     const bool meets =
         std::ranges::any_of(kernel_.sites, [](const Site& site) { return site.kind != Site::Kind::loop; });
     std::string top = declarations();
+    if (unit_.has_sub_groups()) top += "STINT_TELL_SUB_GROUP_SIZE\n";
     const std::string local_memory = local_memory_list();
     top = fmt::format("#define STINT_FOR_LOCAL_MEMORY(each) {}\n{}\n{{\nSTINT_START\n{}{}STINT_LOOK_UP\n",
                       local_memory, signature(), top, frame_.declaration());

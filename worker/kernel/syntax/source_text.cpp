@@ -87,6 +87,24 @@ std::size_t SourceText::closing(std::size_t number) const {
   }
 }
 
+Span SourceText::braces_around(std::size_t offset) const {
+  int depth = 0;
+  std::size_t begin = 0;
+  for (const Span one : tokens_) {
+    if (at(one) == "{" && depth++ == 0) begin = one.begin;
+    if (at(one) == "}" && --depth == 0 && offset < one.end)
+      return begin < offset ? Span{begin, one.end} : Span{};
+  }
+  return {};
+}
+
+bool SourceText::changes_code(Span pragma) const {
+  const std::initializer_list<std::string_view> words{"FP_CONTRACT", " fp ",          "STDC",
+                                                      "ROUNDING",    "float_control", "pack"};
+  return std::ranges::any_of(words,
+                             [&](auto word) { return at(pragma).find(word) != std::string_view::npos; });
+}
+
 std::size_t SourceText::offset_of(std::size_t line, std::size_t column) const {
   return line == 0 || line > line_starts_.size() ? 0 : line_starts_[line - 1] + column - 1;
 }

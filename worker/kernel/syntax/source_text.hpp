@@ -49,7 +49,11 @@ class SourceText {
   [[nodiscard]] std::size_t token_from(std::size_t offset) const;
   // Returns the number of the token that closes the parenthesis with this number.
   [[nodiscard]] std::size_t closing(std::size_t number) const;
+  // Returns the outermost braces around an offset, or an empty span.
+  [[nodiscard]] Span braces_around(std::size_t offset) const;
   [[nodiscard]] const std::vector<Span>& pragmas() const { return pragmas_; }
+  // Returns whether a pragma changes the rounding, or the layout of structs, in what follows it.
+  [[nodiscard]] bool changes_code(Span pragma) const;
 
   [[nodiscard]] std::size_t offset_of(std::size_t line, std::size_t column) const;
   // Returns the user's own file and line, as "FILE:LINE".

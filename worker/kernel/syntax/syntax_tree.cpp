@@ -130,6 +130,11 @@ const Node& Node::bare() const {
   return is({"ParenExpr", "ImplicitCastExpr", "ConstantExpr"}) ? inner.front().bare() : *this;
 }
 
+bool Node::is_qualified(std::string_view qualifier) const {
+  const auto whole = plain_type.empty() ? type : plain_type;
+  return whole.find(qualifier, whole.rfind('*') + 1) != std::string_view::npos;
+}
+
 std::vector<const Node*> Node::parameters() const {
   std::vector<const Node*> found;
   for (const Node& below : inner) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iosfwd>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -49,6 +50,8 @@ struct Node {
   [[nodiscard]] const Node* child(std::string_view wanted) const;
   // Returns the expression without the parentheses and implicit casts around it.
   [[nodiscard]] const Node& bare() const;
+  // Returns whether the type itself has this qualifier, and not only what it points to.
+  [[nodiscard]] bool is_qualified(std::string_view qualifier) const;
   [[nodiscard]] const Node* initializer() const { return has_initializer ? &inner.front() : nullptr; }
   [[nodiscard]] std::vector<const Node*> parameters() const;
 
@@ -95,6 +98,9 @@ struct ParsedSource {
 
   SourceText text;
   SyntaxTree tree;
+  // The tree has an empty body for each function in which Clang has found an error. The key is the body's
+  // offset.
+  std::map<std::size_t, std::string> refusals;
 };
 
 }  // namespace stint::suspend

@@ -32,7 +32,8 @@ Type built_in_type(const std::string& name) {
                   : name == "event_t"                      ? Kind::event
                   : name == "sampler_t" || stem == "image" ? Kind::handle
                                                            : Kind::number,
-          .name = name,
+          // Newer Clangs have names of their own for these.
+          .name = is_among(name, {"__size_t", "__ptrdiff_t"}) ? name.substr(2) : name,
           .is_real = is_among(stem, {"half", "float", "double"}),
           .is_vector = stem != name && stem != "image",
           .is_bool = is_among(name, {"bool", "_Bool"})};
@@ -172,6 +173,10 @@ class Types::Reader {
   }
 
   Type with_declarator(Type type) {
+    // An array's address space may stand before the star, as in "int (__private *)[2]".
+    for (auto word = take_word(); !word.empty(); word = take_word()) {
+      if (!qualify(type, word)) give_up();
+    }
     while (take("*")) {
       type = wrapped(Type::Kind::pointer, type);
       for (auto word = take_word(); !word.empty(); word = take_word()) {

@@ -9,6 +9,9 @@ Access access_to_child(const Node& node, const Node& child, Access access) {
   const bool is_first = &child == &node.inner.front();
   if (node.is_cast("ArrayToPointerDecay") || (node.kind == "UnaryOperator" && node.detail == "&"))
     return Access::address;
+  // The choices of a _Generic are nodes without a kind.
+  if (node.kind.empty() || node.kind == "GenericSelectionExpr")
+    return access == Access::write ? Access::update : access;
   if (!child.is_lvalue) return Access::read;
   if (is_first && node.is_operator({"="})) return Access::write;
   if (node.kind == "GCCAsmStmt" || node.is_operator({"++", "--"}) ||
@@ -20,6 +23,15 @@ Access access_to_child(const Node& node, const Node& child, Access access) {
 
 bool starts_with_any(std::string_view name, Words prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
+// Returns whether the token stands directly inside `__attribute__((` and `))`.
+bool is_attribute_name(const SourceText& text, std::size_t number) {
+  for (int depth = 0; number > 2 && !is_among(text.token(--number), {";", "{", "}"});) {
+    depth += text.token(number) == ")" ? 1 : text.token(number) == "(" ? -1 : 0;
+    if (depth < 0) return text.token(number - 1) == "(" && text.token(number - 2) == "__attribute__";
+  }
+  return false;
 }
 
 std::string_view link_name_of(const Node& function) {
@@ -41,7 +53,7 @@ void for_each_access(const Node& node, const std::function<void(const Node&, Acc
 }
 
 Unit::Unit(const ParsedSource& source, std::string_view kernel)
-    : text(source.text), declarations(source.tree.declarations()) {
+    : text(source.text), declarations(source.tree.declarations()), refusals_(source.refusals) {
   for (const Node& top : declarations) {
     if (top.is_in_header || top.is_implicit) continue;
     by_id_[top.id] = &top;
@@ -61,6 +73,9 @@ void Unit::add_function(const Node& function) {
     if (!entry->second) refuse(function, fmt::format("'{}' calls itself", function.name));
     return;
   }
+  if (const auto refusal = refusals_.find(function.child("CompoundStmt")->span.begin);
+      refusal != refusals_.end())
+    throw Refusal(refusal->second);
   for (const Node& part : function.inner) add_names(part, function.span.end);
   for_each_access(function, [this](const Node& name, Access access) {
     const auto found = usages_.find(declaration(name.target));
@@ -140,10 +155,8 @@ Unit::Usage Unit::usage(const Node& variable) const {
 }
 
 bool Unit::is_unaliased(const Node& variable) const {
-  const auto own_part = variable.type.substr(variable.type.rfind('*') + 1);
-  return is_in_function(variable) && !usage(variable).is_addressed &&
-         own_part.find("__local") == std::string_view::npos &&
-         own_part.find("volatile") == std::string_view::npos;
+  return is_in_function(variable) && !usage(variable).is_addressed && !variable.is_qualified("__local") &&
+         !variable.is_qualified("volatile");
 }
 
 const Node* Unit::definition_of(const Node& function) const {
@@ -179,7 +192,8 @@ const Node* Unit::declared_by_token(std::size_t number) const {
   }
   const auto before = number == 0 ? "" : text.token(number - 1);
   if (is_among(before, {".", "->", "goto", "#", "pragma"})) return nullptr;
-  return visible_at(offset, text.token(number), is_among(before, {"struct", "union", "enum"}));
+  const Node* visible = visible_at(offset, text.token(number), is_among(before, {"struct", "union", "enum"}));
+  return visible == nullptr || is_attribute_name(text, number) ? nullptr : visible;
 }
 
 const Node* Unit::visible_at(std::size_t offset, std::string_view name, bool is_tag) const {

@@ -77,6 +77,7 @@ class Unit {
   void add_call(const Node& call, const Node& caller);
   void check_construct(const Node& node) const;
 
+  const std::map<std::size_t, std::string>& refusals_;
   const Node* kernel_ = nullptr;
   bool has_sub_groups_ = false;
   std::unordered_map<std::uint64_t, const Node*> by_id_;

@@ -1,0 +1,13 @@
+// refused: <source>:8: Clang says: no matching function for call to 'as_ulong'
+uint spin(uint x, uint n) {
+  for (uint i = 0; i < n; i++) x = x * 1664525u + 1013904223u;
+  return x;
+}
+
+// Stint tells Clang of no as_ulong for a pointer.
+ulong address_of(global uint* p) { return as_ulong(p); }
+
+kernel void k(global uint* out, uint n) {
+  const uint id = get_global_id(0);
+  out[id] = spin(id, n) + address_of(out) % 4;
+}

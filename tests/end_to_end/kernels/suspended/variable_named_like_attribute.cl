@@ -1,0 +1,14 @@
+uint spin(uint x, uint n) {
+  for (uint i = 0; i < n; i++) x = x * 1664525u + 1013904223u;
+  return x;
+}
+
+kernel void k(global uint* out, uint n) {
+  const uint id = get_global_id(0);
+  uint packed = id;
+  struct __attribute__((packed)) Row {
+    uchar a;
+    uint b;
+  };
+  out[id] = spin(packed, n) + sizeof(struct Row);
+}
