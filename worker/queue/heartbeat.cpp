@@ -30,6 +30,7 @@ void Heartbeat::slices(Seconds at_least) {
                     .in_flight = extent(),
                     .compiling = compiling});
   announced_any_compile_ = compiling;
+  announced_to_ = newest_place();
   announced_ = Clock::now();
   announced_deadline_ = deadline;
 }
@@ -56,8 +57,22 @@ void Heartbeat::announce(const std::string& doing) {
   insist();
 }
 
-void Heartbeat::follow_compile() {
-  if (may_be_compiling() != announced_compiling_) slices();
+Cursor Heartbeat::newest_place() const {
+  if (open_.extent.launches > 0) return open_.extent.to;
+  const auto has_launch = [](const QueuedSlice& slice) { return slice.extent.launches > 0; };
+  const auto newest = std::find_if(in_flight_.rbegin(), in_flight_.rend(), has_launch);
+  return newest == in_flight_.rend() ? announced_to_ : newest->extent.to;
+}
+
+void Heartbeat::follow_slices() {
+  if (may_be_compiling() != announced_compiling_ ||
+      (announced_to_ != newest_place() && since(announced_) >= beat))
+    slices();
+}
+
+void Heartbeat::before_blocking() {
+  if (tuning_.watchdog && announced_to_ != newest_place()) insist();
+  slices();
 }
 
 void Heartbeat::count_transfers() {

@@ -26,8 +26,11 @@ class Heartbeat {
   void announce(const std::string& doing);
   // Makes sure that the next heartbeat is not left out.
   void insist() { announced_ = {}; }
-  // Announces the shorter deadline that applies once a lazy compile has ended.
-  void follow_compile();
+  // Call this while a slice runs. It announces the shorter deadline that applies once a lazy compile has
+  // ended, and any slice whose heartbeat was left out. An overrun is then blamed on the right work.
+  void follow_slices();
+  // Call this in place of slices() before a wait in which that cannot be called.
+  void before_blocking();
   [[nodiscard]] bool awaits_compile() const { return announced_compiling_; }
 
   // Throws if a transfer has failed or stands still. The heartbeats for slices would hide that from the
@@ -42,6 +45,7 @@ class Heartbeat {
     return !in_flight_.empty() && in_flight_.front().may_be_compiling();
   }
   [[nodiscard]] std::optional<InFlight> extent() const;
+  [[nodiscard]] Cursor newest_place() const;
   void count_transfers();
 
   PhaseReporter& phases_;
@@ -52,6 +56,7 @@ class Heartbeat {
 
   Clock::time_point announced_;
   Seconds announced_deadline_{};
+  Cursor announced_to_;
   bool announced_compiling_ = false;    // The oldest slice was announced as compiling.
   bool announced_any_compile_ = false;  // This also counts a compile in a call that is about to be made.
 

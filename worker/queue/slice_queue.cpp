@@ -115,7 +115,7 @@ void SliceQueue::allow_for_build() { heartbeat.slices(build_deadline * tuning_.p
 
 bool SliceQueue::retire_if_complete() {
   if (event_status(in_flight_.front().end) != CL_COMPLETE) {
-    heartbeat.follow_compile();
+    heartbeat.follow_slices();
     return false;
   }
   const Seconds took = meter_.record(in_flight_.front());
@@ -153,7 +153,7 @@ bool SliceQueue::wait_for_room_beside(const SliceOutline& slice) {
 
 void SliceQueue::wait_until_at_most(std::size_t slices, Seconds spin) {
   while (in_flight_.size() > slices) {
-    heartbeat.slices();
+    is_cpu_ ? heartbeat.before_blocking() : heartbeat.slices();
     // Only a CPU driver sleeps in its own wait. Other drivers may spin, so their events are polled.
     if (is_cpu_ && in_flight_.front().compiling.empty()) in_flight_.front().end.wait();
     // With another slice behind this one, the device stays busy even if the host wakes late. Otherwise the
