@@ -85,7 +85,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Stint runs unchanged OpenCL programs and kernels in short slices, takes checkpoints,
 and goes on from the last one after a driver reset, a crash or a reboot.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Any driver will do, and PoCL runs on a CPU. Reading a run's folder needs none.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+# Any driver will do, and PoCL runs on a CPU. Reading a run's folder needs none. Clang is for long work-items.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, clang (>= 1:13)")
 
 include(CPack)

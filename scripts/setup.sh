@@ -70,6 +70,13 @@ install_drivers() {
   done
 }
 
+# The tests of suspension use Debian's oldest Clang, and this one.
+install_newest_clang() {
+  local prefix=$root/build/drivers/newest-clang
+  if [[ -x $prefix/bin/clang ]] || ! command -v micromamba >/dev/null; then return; fi
+  micromamba create --quiet --yes -p "$prefix" -c conda-forge clang=23
+}
+
 # configure PRESET [CMAKE OPTION...]
 configure() {
   unpack_packages libboost1.81-dev

@@ -16,6 +16,7 @@ void fields(Fields& field, Cursor& cursor) {
   field("repeat", cursor.launch[4]);
   field("item", cursor.item);
   field("fuel", cursor.fuel, 0);
+  field("begun", cursor.begun, 0);
   if (field.is_reading()) cursor.launch[1] = cursor.sizes[0] != 0 ? 1 : 0;
 }
 

@@ -16,13 +16,15 @@ struct JobCursor {
   std::uint64_t stage = 0;
   std::uint64_t repeat = 0;
   std::uint64_t item = 0;  // This many items of the launch are done.
-  std::uint64_t fuel = 0;  // See Cursor.
+  // See Cursor.
+  std::uint64_t fuel = 0;
+  std::uint64_t begun = 0;
 
   bool operator==(const JobCursor&) const = default;
 
   // Nothing is lost in this conversion or in job_cursor().
   operator Cursor() const {
-    return {{first_row, rows != 0 ? 1U : 0U, step, stage, repeat}, item, {rows, batch}, fuel};
+    return {{first_row, rows != 0 ? 1U : 0U, step, stage, repeat}, item, {rows, batch}, fuel, begun};
   }
   [[nodiscard]] bool before(const Cursor& other) const { return Cursor(*this).before(other); }
   [[nodiscard]] bool is_in_launch_of(const Cursor& other) const {
@@ -32,7 +34,8 @@ struct JobCursor {
 
 inline JobCursor job_cursor(const Cursor& cursor) {
   const auto& [first_row, is_in_tile, step, stage, repeat] = cursor.launch;
-  return {first_row, cursor.sizes[0], step, cursor.sizes[1], stage, repeat, cursor.item, cursor.fuel};
+  return {first_row, cursor.sizes[0], step,        cursor.sizes[1], stage,
+          repeat,    cursor.item,     cursor.fuel, cursor.begun};
 }
 
 }  // namespace stint

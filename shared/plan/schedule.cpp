@@ -192,7 +192,7 @@ Move Schedule::within_stage(const JobCursor& cursor, const Limits& limits) const
     return {Action::read_elements, cursor, cursor};
   const Variables now = variables(cursor);
   Move move{Action::skip, cursor, cursor};
-  move.next.fuel = 0;
+  move.next.fuel = move.next.begun = 0;
   const bool may_run = stage.when.uses(Expression::Op::repeat_index) || stage.when.is_true(now);
   const auto repeats = may_run ? stage.repeat.count(now) : 0;
   if (cursor.repeat < repeats && stage.when.is_true(now)) {

@@ -16,9 +16,10 @@ struct Cursor {
   std::uint64_t item = 0;
   // The source may have chosen sizes that it must keep to from here. They play no part in the order.
   std::array<std::uint64_t, 2> sizes{};
-  // This is 0 unless work-items are stopped in the middle. It then adds up the fuel of their turns. `item` is
-  // then the start of the last work-group that has begun, and a checkpoint says which ones are not done.
+  // These are 0 unless work-items are stopped in the middle. The first then adds up the fuel of their turns.
+  // The items from `item` up to the second have begun, and a checkpoint says which of them are not done.
   std::uint64_t fuel = 0;
+  std::uint64_t begun = 0;
 
   bool operator==(const Cursor&) const = default;
   [[nodiscard]] bool before(const Cursor& other) const {

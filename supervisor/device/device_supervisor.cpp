@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "shared/base/list_of.hpp"
 #include "shared/platform/console.hpp"
 #include "shared/platform/files.hpp"
 #include "shared/platform/power.hpp"
@@ -55,6 +56,11 @@ std::vector<KernelInfo> DeviceSupervisor::describe(const ProgramSource& program)
     } catch (const WorkerFailure& failure) {
       recover(failure, nullptr);
     }
+  }
+  for (const auto& name : suspended_) {
+    if (name != "all" && std::ranges::count(*kernels_, name, &KernelInfo::name) == 0)
+      refuse("--suspend: the job has no kernel '{}'. It has: {}.", name,
+             fmt::join(list_of(*kernels_, &KernelInfo::name), ", "));
   }
   return *kernels_;
 }

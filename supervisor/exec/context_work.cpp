@@ -190,7 +190,8 @@ std::string ContextWork::launch_text(const InFlight& place) const {
 }
 
 std::string ContextWork::advice_on_long_items() const {
-  return "Look for an endless loop, or have the program spread that work over several launches.\n"
+  return "Stint cannot stop inside its work-items. Remove the cause that it has named, if any, or have the "
+         "program spread that work over several launches.\n"
          "If the kernel's work-groups wait for each other, name it with --whole.";
 }
 

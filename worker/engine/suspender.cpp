@@ -127,9 +127,7 @@ void Suspender::judge_trial(const LongLaunchOrder& order, const Cursor& after) {
     turns_.widen(order);
     return announce(order);
   }
-  Cursor first_open = after;
-  first_open.item = groups.groups().empty() ? groups.begun() : groups.groups().front().first;
-  if (!first_open.before(tuning_.failure_window->to)) end_trial();
+  if (!after.before(tuning_.failure_window->to)) end_trial();
 }
 
 void Suspender::end_trial() {

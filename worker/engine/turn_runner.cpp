@@ -264,7 +264,7 @@ Cursor TurnRunner::take_turn(const LongLaunchOrder& order, bool admits_groups) {
       engine_.pacer().is_careful(part.at) && window->to.fuel > 0)
     fuel = std::clamp<std::uint64_t>(window->most_work / items, 1, fuel);
   Cursor after = part.at;
-  after.item = groups.begun() - part.range.group_items();
+  after.begun = groups.begun();
   after.fuel += fuel;
   SliceOutline outline;
   outline.extent = {.from = part.at,
@@ -275,7 +275,6 @@ Cursor TurnRunner::take_turn(const LongLaunchOrder& order, bool admits_groups) {
                     .first_end = groups.begun(),
                     .kernel = order.name,
                     .kernel_key = key};
-  outline.extent.first.item = groups.groups().front().first;
   outline.forecast.likely = built->pacer.target();
   const Box box{.size = {group[0] * groups.groups().size(), group[1], group[2]}};
   const LaunchPiece piece{built->kernel, 3, box, group};
@@ -302,9 +301,8 @@ Cursor TurnRunner::take_turn(const LongLaunchOrder& order, bool admits_groups) {
   // The time of a turn in which the driver may have compiled is not known.
   if (turn.time > 0s) built->pacer.record(turn);
   groups.end_turn(running, turn.time);
-  if (turn.has_stopped) return after;
-  after.item = groups.begun();
-  after.fuel = 0;
+  after.item = turn.has_stopped ? groups.groups().front().first : groups.begun();
+  if (!turn.has_stopped) after.fuel = after.begun = 0;
   return after;
 }
 

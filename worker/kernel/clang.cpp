@@ -284,8 +284,8 @@ class Clang {
       at = log.find_first_of("\r\n", at);
       lines.push_back(log.substr(begin, at - begin));
     }
-    if (lines.empty())
-      lines.push_back(fmt::format("{} has failed. Stint needs Clang 13 or later", to_text(program_)));
+    if (lines.empty() || log.find("unknown argument") != std::string::npos)
+      lines = {fmt::format("{} has failed. Stint needs Clang 13 or later", to_text(program_))};
     return lines;
   }
 

@@ -21,7 +21,7 @@ std::uint64_t Divisible::untouched_from(const Shard& shard, const Cursor& at) co
   if (axis == Shard::Axis::rows) return cursor.first_row + cursor.rows;
   if (axis == Shard::Axis::steps) return cursor.step + cursor.batch;
   if (cursor.step > 0 || cursor.stage > 1) return shard.end;
-  return std::max(shard.begin, cursor.item + (cursor.fuel > 0 ? unit : 0));
+  return std::max({shard.begin, cursor.item, cursor.begun});
 }
 
 Divisible divisible(const Plan& plan) {

@@ -171,7 +171,8 @@ std::string OpenRun::launch_text(const InFlight& place) const {
 }
 
 std::string OpenRun::advice_on_long_items() const {
-  return "Look for an endless loop, or have the kernel do its work in steps, with step.batch.";
+  return "Stint cannot stop inside its work-items. Remove the cause that it has named, if any, or have the "
+         "kernel do its work in steps, with step.batch.";
 }
 
 std::string OpenRun::advice_on_memory() const {

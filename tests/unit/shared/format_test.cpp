@@ -54,8 +54,10 @@ TEST(Format, ACheckpointKeepsItsKeys) {
   checkpoint.snapshot.cursor = JobCursor{1, 2, 3, 4, 5, 6, 7};
   checkpoint.snapshot.slow_ranges = {{1, 2, 3, 4}};
   const auto text = encode(checkpoint);
-  EXPECT_THAT(text,
-              HasSubstr(R"({"batch":4,"first_row":1,"item":7,"repeat":6,"rows":2,"stage":5,"step":3})"));
+  EXPECT_THAT(
+      text,
+      HasSubstr(
+          R"({"batch":4,"begun":0,"first_row":1,"fuel":0,"item":7,"repeat":6,"rows":2,"stage":5,"step":3})"));
   EXPECT_THAT(text, HasSubstr(R"("hazards":[{"begin":2,"end":3,"most_work":4,"stage":1}])"));
   EXPECT_EQ(decode<Checkpoint>(text, "slot").snapshot.cursor, checkpoint.snapshot.cursor);
 }

@@ -7,7 +7,7 @@
 #include "worker/kernel/syntax/syntax_tree.hpp"
 
 // Rewrites a kernel so that its work-items can stop inside their loops, and go on in a later launch. Pure: it
-// starts no program, and touches no device or file. docs/contributing/suspension.md explains the method.
+// starts no program, and touches no device or file. docs/contributors/suspension.md explains the method.
 namespace stint::suspend {
 
 struct Rewritten {

@@ -25,7 +25,10 @@ Type wrapped(Type::Kind kind, const Type& inner, std::uint64_t count = 0) {
   return type;
 }
 
-Type built_in_type(const std::string& name) {
+Type built_in_type(std::string name) {
+  // From version 22 on, Clang has names of its own for these.
+  if (name == "__size_t") name = "size_t";
+  if (is_among(name, {"__ptrdiff_t", "__signed_size_t"})) name = "ptrdiff_t";
   const auto stem = std::string_view(name).substr(0, name.find_first_of("0123456789"));
   using Kind = Type::Kind;
   return {.kind = name == "void"                           ? Kind::none
@@ -33,7 +36,7 @@ Type built_in_type(const std::string& name) {
                   : name == "sampler_t" || stem == "image" ? Kind::handle
                                                            : Kind::number,
           // Newer Clangs have names of their own for these.
-          .name = is_among(name, {"__size_t", "__ptrdiff_t"}) ? name.substr(2) : name,
+          .name = name,
           .is_real = is_among(stem, {"half", "float", "double"}),
           .is_vector = stem != name && stem != "image",
           .is_bool = is_among(name, {"bool", "_Bool"})};
