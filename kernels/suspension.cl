@@ -89,7 +89,10 @@ STINT_FUNCTION stint_pointer stint_settled(stint_pointer best) {
   return best;
 }
 
-#define STINT_BYTES(variable) struct { uchar bytes[sizeof(variable)] __attribute__((aligned(__alignof__(variable)))); }
+// The alignment is that of the type, which both sides of a copy have. It divides the size, so the struct has no padding.
+#define STINT_LOWEST_BIT(number) ((number) & -(number))
+#define STINT_BYTES(variable) \
+  struct { uchar bytes[sizeof(variable)] __attribute__((aligned(STINT_LOWEST_BIT(sizeof(variable) | __alignof__(*&variable))))); }
 #define STINT_MOVE(to_space, to, from_space, from, like) \
   do { typedef STINT_BYTES(like) stint_bytes; *(to_space stint_bytes*)&to = *(from_space stint_bytes*)&from; } while (0)
 #define STINT_COPY(to, from) STINT_MOVE(__private, to, __private, from, to)

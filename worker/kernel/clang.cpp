@@ -13,6 +13,7 @@
 #include "shared/platform/machine/tool.hpp"
 #include "worker/kernel/driver_macros.hpp"
 #include "worker/kernel/suspend/rewriter.hpp"
+#include "worker/kernel/syntax/unused_functions.hpp"
 #include "worker/opencl/device.hpp"
 
 namespace stint {
@@ -102,6 +103,10 @@ std::string reinterpreting_functions(const suspend::SourceText& source, bool has
       text += fmt::format("{0} __attribute__((overloadable)) as_{0}({1});\n", to, from);
   }
   return text;
+}
+
+void blank_inside(std::string& text, suspend::Span braces) {
+  for (auto at = braces.begin + 1; at + 1 < braces.end; ++at) text[at] = text[at] == '\n' ? '\n' : ' ';
 }
 
 // Braces that were emptied may have been those of a struct or a table, which every function could use.
@@ -212,6 +217,11 @@ class Clang {
         write("functions.h", reinterpreting_functions(text, macros_.contains("cl_khr_fp64")));
     std::string shown = text.text();
     std::map<std::size_t, std::string> refusals;
+    for (const auto body : suspend::bodies_of_unused_functions(text)) {
+      blank_inside(shown, body);
+      refusals[body.begin] =
+          text.place_of(body.begin) + ": a function that is called by another name than its own";
+    }
     for (;;) {
       const auto file = write("parsed.cl", shown);
       std::unique_ptr<suspend::ParsedSource> parsed;
@@ -248,7 +258,7 @@ class Clang {
       if (body.end == 0 || shown.find_first_not_of(" \n", body.begin + 1) + 1 == body.end)
         throw Refusal(refusal);
       refusals[body.begin] = refusal;
-      for (auto at = body.begin + 1; at + 1 < body.end; ++at) shown[at] = shown[at] == '\n' ? '\n' : ' ';
+      blank_inside(shown, body);
     }
     return refusals;
   }

@@ -17,7 +17,7 @@ Pointers::Pointers(const Unit& unit, const Types& types, const FlatKernel& kerne
     has_changed_ = false;
     visited_.clear();
     visit(*function_->child("CompoundStmt"), own);
-  } while (has_changed_);
+  } while (has_changed_ || !std::exchange(is_settled_, true));
 }
 
 void Pointers::add(const Object& object, const Objects& value) {
@@ -57,9 +57,8 @@ Pointers::Objects Pointers::visit(const Node& node, const Instance* in) {
   if (node.kind == "ReturnStmt") add({function_, in}, result);
   if (node.is_cast("LValueToRValue")) result = load(node, result);
   if (node.is_cast("PointerToBoolean") || node.is_cast("IntegralToBoolean")) result.clear();
-  if (node.is_cast("IntegralToPointer") && node.inner.back().bare().detail != "0" &&
-      !node.has([](const Node& part) { return part.is_cast("PointerToIntegral"); }))
-    unit_.refuse(node, "a pointer that is made from a number");
+  if (node.is_cast("BitCast")) share_contents(result);
+  if (is_settled_) check_origin(node, result);
   if (node.is({"ArraySubscriptExpr", "MemberExpr"}) && !result.empty()) {
     result.insert(Object{});
     if (!node.is_lvalue && !has_pointers(node)) result.clear();
@@ -67,6 +66,34 @@ Pointers::Objects Pointers::visit(const Node& node, const Instance* in) {
   if (in != nullptr && !result.empty() && !node.kind.ends_with("Decl") && variables_.contains({&node, in}))
     add({&node, in}, result);
   return result;
+}
+
+// Objects that are seen through another type may be copied byte by byte, so each may get the others'
+// pointers.
+void Pointers::share_contents(const Objects& places) {
+  for (const Object& place : places) {
+    if (place.node == nullptr || place.is_argument || !has_pointers(*place.node)) continue;
+    for (const Object& target : contents_[place]) has_changed_ |= shared_.insert(target).second;
+    add(place, shared_);
+  }
+}
+
+// A pointer that leads to nothing known could only be restored as null.
+void Pointers::check_origin(const Node& node, const Objects& value) const {
+  const auto is_pointer_place = [this](const Node& operand) {
+    return operand.is_lvalue && has_pointers(operand);
+  };
+  if (node.kind == "GCCAsmStmt" && std::ranges::any_of(node.inner, is_pointer_place))
+    unit_.refuse(node, "a pointer that assembly makes");
+  if (!node.is_cast("IntegralToPointer") || node.inner.back().bare().detail == "0") return;
+  const auto space = types_.of(node).inner->space;
+  const auto lies_there = [&](const Object& target) {
+    if (target.node == nullptr) return false;
+    const Type type = types_.of(*target.node);
+    const auto& own = target.is_argument ? type.inner->space : type.space;
+    return space == "__generic" ? own != "__constant" : own == space;
+  };
+  if (std::ranges::none_of(value, lies_there)) unit_.refuse(node, "a pointer that is made from a number");
 }
 
 Pointers::Objects Pointers::visit_operator(const Node& node, const Instance* in) {
@@ -87,7 +114,7 @@ Pointers::Objects Pointers::visit_operator(const Node& node, const Instance* in)
   const bool tests_alignment =
       node.is_operator({"&", "%"}) && right.kind == "IntegerLiteral" && right.detail.size() <= 3;
   if (tests_alignment || node.is_operator({"<", "<=", ">", ">=", "==", "!=", "&&", "||"}) ||
-      (node.detail == "-" && !sides[0].empty() && !sides[1].empty()))
+      (node.detail == "-" && !sides[0].empty() && !sides[1].empty() && !has_pointers(node)))
     return {};
   Objects result;
   for (std::size_t i = node.kind == "ConditionalOperator" ? 1 : 0; i < sides.size(); ++i)

@@ -39,6 +39,8 @@ class Pointers {
   Objects visit(const Node& node, const Instance* in);
   Objects visit_operator(const Node& node, const Instance* in);
   Objects visit_call(const Node& call, const Instance* in);
+  void share_contents(const Objects& places);
+  void check_origin(const Node& node, const Objects& value) const;
   Objects load(const Node& node, const Objects& places);
   void store(const Node& node, const Objects& places, const Objects& value);
   void add(const Object& object, const Objects& value);
@@ -52,7 +54,9 @@ class Pointers {
   std::map<Object, Objects> contents_;  // A function's contents are its results.
   std::set<const Node*> visited_;
   const Node* function_ = nullptr;
+  Objects shared_;
   bool has_changed_ = false;
+  bool is_settled_ = false;  // One last walk checks what the others have found.
 };
 
 }  // namespace stint::suspend

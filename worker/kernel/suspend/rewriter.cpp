@@ -140,6 +140,7 @@ class KernelWriter {
     if (type.space == "__private" || type.kind == Type::Kind::handle) type.space = "";
     type.is_const |= type.kind == Type::Kind::handle;
     std::string text = renderer_.declaration(type, variable.name, *variable.instance);
+    if (variable.origin->detail == "static") text.insert(0, "static ");
     if (const Node* aligned = variable.origin->child("AlignedAttr"))
       text += fmt::format(" __attribute__(({}))", renderer_.text({}, aligned->span, *variable.instance));
     return text + (initializer.empty() ? ";" : fmt::format(" = {};", initializer));

@@ -98,7 +98,7 @@ struct ParsedSource {
 
   SourceText text;
   SyntaxTree tree;
-  // The tree has an empty body for each function in which Clang has found an error. The key is the body's
+  // The tree has an empty body for each function that seemed unused or had an error. The key is the body's
   // offset.
   std::map<std::size_t, std::string> refusals;
 };
