@@ -540,7 +540,8 @@ class Flattener {
   void add_meeting(const Node& call, Builtin builtin) {
     prepare_operands(call, true);
     if (builtin == Builtin::copy_wait) return replace(call, {});
-    const auto value = builtin == Builtin::copy ? std::nullopt : new_value(call);
+    // A copy has ended by the time that its event is seen, so one event stands for all.
+    const auto value = new_value(call);
     const auto kind =
         builtin == Builtin::sub_group ? Site::Kind::sub_group_meeting : Site::Kind::group_meeting;
     Site site{kind, new_label(), kernel_.steps.size(), kernel_.steps.size(), visible_};
