@@ -5,6 +5,7 @@
 //   STINT_GROUPS            0 if the real work-groups are Stint's own, 1 if they are the user's, and 2 if the user's
 //                           last ones are not full
 //   STINT_GROUP_ATTRIBUTE   nothing, or the size of the work-groups
+//   STINT_HAS_REDUX         if it is defined, the compiler takes that instruction of NVIDIA's
 //
 // The table starts with the bytes of a frame, the bytes of local memory, and a flag for a pointer that was lost. Then
 // come the bytes behind each argument, and then the entries.
@@ -13,16 +14,20 @@
 #define STINT_ARGUMENT_BYTES(number) stint_table[3 + number]
 
 typedef struct {
-  ulong first;   // The group's first item has this place in the order of the launch's items.
-  ulong offset;  // The group's local memory and frames lie here in the state.
+  ulong first[3];  // This is the group's place among the user's, or its first item's if the group is Stint's own.
+  ulong offset;    // The group's local memory and frames lie here in the state.
   uint items;
   uint is_new;
   uint stopped;  // The turn counts the items that are not done.
   uint burnt;    // It also adds up the fuel that they burnt, in parts of 256 of what each was given.
 } stint_entry;
 
-#define STINT_ENTRY ((__global stint_entry*)(stint_table + stint_range.sa) + get_group_id(0))
-#define STINT_ITEM ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+// An entry has 2^sb real work-groups. Each lies sc, sd and se items on from the one before, in the three dimensions.
+#define STINT_PART(range) ((uint)get_group_id(0) & ((1u << (uint)range.sb) - 1))
+#define STINT_ENTRY ((__global stint_entry*)(stint_table + stint_range.sa) + ((uint)get_group_id(0) >> (uint)stint_range.sb))
+#define STINT_ITEM                                                                                            \
+  (((STINT_PART(stint_range) * (uint)get_local_size(2) + (uint)get_local_id(2)) * (uint)get_local_size(1) +   \
+    (uint)get_local_id(1)) * (uint)get_local_size(0) + (uint)get_local_id(0))
 #if __OPENCL_C_VERSION__ >= 120
 #define STINT_FUNCTION static inline
 #else
@@ -31,21 +36,29 @@ typedef struct {
 
 // A work-item's place in the user's launch. Every function that asks for a part of it is given it.
 typedef struct {
-  ulong size[3], offset[3], full[3], group[3], within[3], dimensions;
+  ulong size[3], offset[3], full[3], group[3], within[3], id[3], dimensions;
 } stint_place;
 
-STINT_FUNCTION stint_place stint_place_of(ulong first, ulong16 range) {
+// Returns how often an id has passed the end of its dimension. It lies less than a work-group beyond that.
+STINT_FUNCTION uint stint_carry(ulong id, ulong size) {
+  return id < size ? 0 : id - size < size ? 1 : (uint)id / (uint)size;
+}
+
+// An item's global id takes no division of 64 bits. With one anywhere in the kernel, NVIDIA's compiler spreads the
+// instructions of the user's loop over the device's pipelines in a worse way.
+STINT_FUNCTION stint_place stint_place_of(__global const ulong* first, ulong16 range) {
   stint_place place = {{range.s0, range.s1, range.s2}, {range.s3, range.s4, range.s5}, {range.s6, range.s7, range.s8}};
   place.dimensions = range.s9;
 #if STINT_GROUPS == 0
-  const ulong item = first + get_local_id(0), row = item / range.s0;
-#define STINT_SPLIT(d, id) place.group[d] = (id) / place.full[d], place.within[d] = (id) % place.full[d]
-  STINT_SPLIT(0, item % range.s0), STINT_SPLIT(1, row % range.s1), STINT_SPLIT(2, row / range.s1);
+  const ulong column = first[0] + get_local_id(0);
+  const uint rows = stint_carry(column, range.s0), planes = stint_carry(first[1] + rows, range.s1);
+#define STINT_SPLIT(d, at) place.id[d] = at, place.group[d] = (at) / place.full[d], place.within[d] = (at) % place.full[d]
+  STINT_SPLIT(0, column - rows * range.s0), STINT_SPLIT(1, first[1] + rows - planes * range.s1), STINT_SPLIT(2, first[2] + planes);
 #else
-  const ulong group = first / (range.s6 * range.s7 * range.s8);
-  const ulong across = (range.s0 - 1) / range.s6 + 1, down = (range.s1 - 1) / range.s7 + 1;
-  place.group[0] = group % across, place.group[1] = group / across % down, place.group[2] = group / across / down;
-  place.within[0] = get_local_id(0), place.within[1] = get_local_id(1), place.within[2] = get_local_id(2);
+#define STINT_JOIN(d, step)                                                                  \
+  place.group[d] = first[d], place.within[d] = STINT_PART(range) * (uint)step + (uint)get_local_id(d), \
+  place.id[d] = first[d] * place.full[d] + place.within[d]
+  STINT_JOIN(0, range.sc), STINT_JOIN(1, range.sd), STINT_JOIN(2, range.se);
 #endif
   return place;
 }
@@ -59,7 +72,7 @@ STINT_FUNCTION size_t stint_get_enqueued_local_size(stint_place p, uint d) { ret
 STINT_FUNCTION size_t stint_get_group_id(stint_place p, uint d) { return STINT_PICK(group, 0); }
 STINT_FUNCTION size_t stint_get_local_id(stint_place p, uint d) { return STINT_PICK(within, 0); }
 STINT_FUNCTION size_t stint_get_num_groups(stint_place p, uint d) { return (STINT_PICK(size, 1) - 1) / STINT_PICK(full, 1) + 1; }
-STINT_FUNCTION size_t stint_from_offset(stint_place p, uint d) { return STINT_PICK(group, 0) * STINT_PICK(full, 1) + STINT_PICK(within, 0); }
+STINT_FUNCTION size_t stint_from_offset(stint_place p, uint d) { return STINT_PICK(id, 0); }
 STINT_FUNCTION size_t stint_get_global_id(stint_place p, uint d) { return STINT_PICK(offset, 0) + stint_from_offset(p, d); }
 STINT_FUNCTION size_t stint_get_local_size(stint_place p, uint d) {
   const ulong rest = STINT_PICK(size, 1) - STINT_PICK(group, 0) * STINT_PICK(full, 1);
@@ -100,6 +113,15 @@ STINT_FUNCTION stint_pointer stint_settled(stint_pointer best) {
 #define STINT_RESTORE(variable, member) STINT_MOVE(__private, variable, __global, stint_own->member, variable)
 #define STINT_ASSIGN(to, from) to = from
 #define STINT_DISTANCE(low, high) (sizeof(low) == 4 ? (ulong)((uint)high - (uint)low) : (ulong)high - (ulong)low)
+
+// The items of a warp wait for each other at the end of an inner loop, so all pay for the one that took longest.
+// They would otherwise stop one by one, and a turn would end with warps that are nearly empty.
+#ifdef STINT_HAS_REDUX
+#define STINT_SHARE_FUEL \
+  __asm__ volatile("{ .reg .b32 mask; activemask.b32 mask; redux.sync.min.s32 %0, %0, mask; }" : "+r"(stint_fuel));
+#else
+#define STINT_SHARE_FUEL
+#endif
 
 #define STINT_ROUND_UP(bytes) (((bytes) + 127) / 128 * 128)
 #define STINT_ADD_BYTES(address, bytes) + STINT_ROUND_UP(bytes)

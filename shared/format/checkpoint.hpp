@@ -58,6 +58,7 @@ struct RewrittenKernel {
   // These are as in suspend::Rewritten.
   bool has_group_functions = false;
   bool has_sub_groups = false;
+  bool has_loose_groups = false;
   std::string doubtful_product;
 };
 

@@ -82,6 +82,7 @@ void fields(Fields& field, RewrittenKernel& kernel) {
   field("options", kernel.options);
   field("has_group_functions", kernel.has_group_functions);
   field("has_sub_groups", kernel.has_sub_groups);
+  field("has_loose_groups", kernel.has_loose_groups);
   field("doubtful_product", kernel.doubtful_product);
 }
 

@@ -48,12 +48,13 @@ RewrittenKernel RewrittenKernels::with_clang(const Module& module, const std::st
   if (!read_) throw suspend::Refusal(refusal_);
   const bool fuses =
       compiles_to_ptx(module.main().device) && read_->options.find("-cl-opt-disable") == std::string::npos;
-  const auto [text, has_group_functions, has_sub_groups, doubtful_product] =
+  const auto [text, has_group_functions, has_sub_groups, has_loose_groups, doubtful_product] =
       suspend::rewrite(*read_->source, name, fuses);
   return {.text = text.empty() ? "" : own_source("suspension.cl") + text,
           .options = read_->options,
           .has_group_functions = has_group_functions,
           .has_sub_groups = has_sub_groups,
+          .has_loose_groups = has_loose_groups,
           .doubtful_product = doubtful_product};
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 // These describe the table of kernels/suspension.cl, in words of 64 bits.
 constexpr std::size_t table_head_words = 3;
-constexpr std::size_t entry_words = 4;
+constexpr std::size_t entry_words = 6;
 constexpr double shares_of_fuel = 256;
 
 // A turn with several waves of groups loses less to its last wave. Checkpoints hold them all, so that is
@@ -26,6 +26,17 @@ Extents own_group(std::uint64_t items, const DeviceInfo& device) {
   const std::uint64_t size = device.is_cpu() ? (items >= 64 * device.compute_units ? 16 : 1)
                                              : (items >= device.filling_items() ? 256 : 64);
   return {std::min(size, device.most_group_items), 1, 1};
+}
+
+// Returns `first` of the entry whose first item has this place in the order of the launch's items.
+Extents first_of_entry(const Launcher::Request& request, std::uint64_t item) {
+  const Range& range = request.part.range;
+  const Extents size = request.uneven_global.value_or(range.global);
+  const Extents step = range.has_local ? range.local : Extents{1, 1, 1};
+  const auto place = item / volume(step);
+  const auto across = divide_up(size[0], step[0]);
+  const auto down = divide_up(size[1], step[1]);
+  return {place % across, place / across % down, place / across / down};
 }
 
 std::uint64_t slots_for(std::uint64_t groups, std::uint64_t group_items, std::uint64_t slot_bytes,
@@ -76,11 +87,12 @@ std::string read_own_payload(const SlotReader& slot, const SlotLayout& layout, s
 TurnRunner::Built& TurnRunner::build_with(const LongLaunchOrder& order, const RewrittenKernel& rewritten,
                                           const std::string& attributes) {
   const auto& request = order.request;
-  const auto definitions = fmt::format("#define STINT_GROUPS {}\n#define STINT_GROUP_ATTRIBUTE {}\n",
-                                       request.uneven_global          ? 2
-                                       : request.part.range.has_local ? 1
-                                                                      : 0,
-                                       attributes);
+  auto definitions = fmt::format("#define STINT_GROUPS {}\n#define STINT_GROUP_ATTRIBUTE {}\n",
+                                 request.uneven_global          ? 2
+                                 : request.part.range.has_local ? 1
+                                                                : 0,
+                                 attributes);
+  if (has_redux(order.module.main().device)) definitions += "#define STINT_HAS_REDUX\n";
   const std::pair key(rewritten.key, definitions);
   if (const auto found = built_.find(key); found != built_.end()) return found->second;
   // Oclgrind cannot run all that its own optimizer makes of such code.
@@ -161,7 +173,11 @@ Seconds TurnRunner::run(const LongLaunchOrder& order, Kernel& kernel, std::span<
                                          group[1],
                                          group[2],
                                          range.dimensions,
-                                         table_head_words + order.argument_bytes.size()};
+                                         table_head_words + order.argument_bytes.size(),
+                                         parts_.halvings,
+                                         parts_.step[0],
+                                         parts_.step[1],
+                                         parts_.step[2]};
   auto index = static_cast<cl_uint>(order.argument_bytes.size());
   kernel.handle.setArg(index++, state_);
   kernel.handle.setArg(index++, table_);
@@ -197,7 +213,7 @@ std::uint64_t TurnRunner::ask_for_slot_bytes(const LongLaunchOrder& order, Built
   cl_int status = CL_SUCCESS;
   run(order, *built.kernel, table, 1, outline, [&] {
     try {
-      engine_.queue().enqueue(*built.kernel, 3, {.size = group}, group);
+      engine_.queue().enqueue(*built.kernel, 3, parts_.box(1), parts_.size);
     } catch (const cl::Error& error) {
       status = error.err();
     }
@@ -218,7 +234,9 @@ void TurnRunner::begin(const LongLaunchOrder& order, const RewrittenKernel& rewr
   const Extents group = part.range.has_local ? part.range.local
                         : restored_          ? Extents{restored_->groups.group_items(), 1, 1}
                                              : own_group(part.range.items(), device_.info);
-  Built& built = build(order, rewritten, group);
+  parts_ = part.range.has_local && rewritten.has_loose_groups ? parts_of_groups(part.range, device_.info)
+                                                              : GroupParts{group};
+  Built& built = build(order, rewritten, parts_.size);
   order.set_arguments(built.kernel);
   const auto slot_bytes = ask_for_slot_bytes(order, built, group);
   if (restored_ && restored_->slot_bytes != slot_bytes) {
@@ -251,9 +269,9 @@ Cursor TurnRunner::take_turn(const LongLaunchOrder& order, bool admits_groups) {
   const auto table = table_for(order, groups.groups().size());
   const auto entries = table.last(entry_words * groups.groups().size());
   for (std::size_t at = 0; const auto& one : groups.groups()) {
-    entries[at] = one.first;
-    entries[at + 1] = one.slot * slot_bytes;
-    entries[at + 2] = one.items | (one.running == 0 ? std::uint64_t{1} << 32 : 0);
+    std::ranges::copy(first_of_entry(order.request, one.first), &entries[at]);
+    entries[at + 3] = one.slot * slot_bytes;
+    entries[at + 4] = one.items | (one.running == 0 ? std::uint64_t{1} << 32 : 0);
     at += entry_words;
   }
 
@@ -276,8 +294,7 @@ Cursor TurnRunner::take_turn(const LongLaunchOrder& order, bool admits_groups) {
                     .kernel = order.name,
                     .kernel_key = key};
   outline.forecast.likely = built->pacer.target();
-  const Box box{.size = {group[0] * groups.groups().size(), group[1], group[2]}};
-  const LaunchPiece piece{built->kernel, 3, box, group};
+  const LaunchPiece piece{built->kernel, 3, parts_.box(groups.groups().size()), parts_.size};
   TurnPacer::Turn turn{fuel};
   turn.time = run(order, *piece.kernel, table, fuel, outline, [&] { order.enqueue(piece); });
   const auto kernel = engine_.kernels().id_of(order.name);

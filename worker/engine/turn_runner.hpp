@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "shared/slicing/group_parts.hpp"
 #include "shared/slicing/stopped_groups.hpp"
 #include "shared/slicing/turn_pacer.hpp"
 #include "worker/kernel/launcher.hpp"
@@ -60,7 +61,7 @@ class TurnRunner {
   struct Running {
     std::uint64_t key = 0;
     Built* built = nullptr;
-    Extents group{};  // This is the real one.
+    Extents group{};  // An entry of the table has these items.
     std::uint64_t slot_bytes = 0;
     std::uint64_t slots = 0;
     StoppedGroups groups;
@@ -80,7 +81,8 @@ class TurnRunner {
   Engine& engine_;
   const Device& device_;
   std::map<std::pair<std::uint64_t, std::string>, Built>
-      built_;  // The key is a kernel's, and its definitions.
+      built_;         // The key is a kernel's, and its definitions.
+  GroupParts parts_;  // This is for the launch that has begun last.
   std::optional<Running> running_;
   std::optional<Running> restored_;
   cl::Buffer state_;

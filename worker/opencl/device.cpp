@@ -75,6 +75,12 @@ DeviceInfo describe_device(const cl::Device& device) {
   };
 }
 
+bool has_redux(const cl::Device& device) {
+  constexpr cl_uint first_with_redux = 8;
+  return optional_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).value_or(0) >=
+         first_with_redux;
+}
+
 bool compiles_to_ptx(const cl::Device& device) {
   return optional_info<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV).has_value();
 }

@@ -16,6 +16,8 @@ std::vector<cl::Device> list_devices();
 DeviceInfo describe_device(const cl::Device& device);
 // Returns true for a device of NVIDIA's, whose binaries are readable text.
 bool compiles_to_ptx(const cl::Device& device);
+// Returns whether it is one of NVIDIA's with that instruction, which reduces a number over a warp.
+bool has_redux(const cl::Device& device);
 // Returns false where the times of events are made up, as rusticl's are on some devices.
 bool has_clock(const cl::Device& device);
 // Returns true if a range need not be a multiple of its work-group, from OpenCL C 2.0 on.

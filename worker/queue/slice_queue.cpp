@@ -12,6 +12,8 @@ namespace {
 // must use next to none.
 constexpr Seconds long_compile = 500ms;
 constexpr Seconds compile_poll = 25ms;
+// The device idles until the host has seen its last slice end, so the host looks often when that is due.
+constexpr Seconds due_poll = 50us;
 
 }  // namespace
 
@@ -169,7 +171,8 @@ void SliceQueue::wait_until_at_most(std::size_t slices, Seconds spin) {
       } else if (waited < spin) {
         std::this_thread::yield();
       } else {
-        nap(std::min<Seconds>(waited / 16, 1ms));
+        const bool is_due = waited > 0.9 * predicted && waited < 1.2 * predicted;
+        nap(std::min<Seconds>(waited / 16, is_due ? due_poll : 1ms));
       }
     }
   }

@@ -11,8 +11,9 @@ namespace {
 unsigned rounds_in_chunk(double round_cost) {
   constexpr double chunk_cost = 16'384;
   constexpr double tight_cost = 12;
-  return std::bit_floor(static_cast<unsigned>(
-      std::clamp(chunk_cost / round_cost, 1.0, round_cost <= tight_cost ? 1024.0 : 256.0)));
+  constexpr unsigned tight_rounds = 4096;
+  if (round_cost <= tight_cost) return tight_rounds;
+  return std::bit_floor(static_cast<unsigned>(std::clamp(chunk_cost / round_cost, 1.0, 256.0)));
 }
 
 }  // namespace

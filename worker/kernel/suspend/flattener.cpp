@@ -380,6 +380,7 @@ class Flattener {
     if (std::ranges::any_of(loop.inner,
                             [&](const Node& part) { return &part != parts.start && is_entered(part); })) {
       add_round(loop, end);
+      add({.text = "STINT_SHARE_FUEL"});
       add_way_back(site, cost);
     } else {
       add_chunk(loop, hint, cost, end);

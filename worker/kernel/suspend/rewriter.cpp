@@ -32,6 +32,23 @@ void check_pragmas(const Unit& unit, const FlatKernel& kernel) {
   }
 }
 
+// Items with atomics, volatile memory or fences may wait for others of their group, which must then run
+// beside them.
+bool has_loose_groups(const Unit& unit, const FlatKernel& kernel) {
+  const auto is_mentioned = [&](std::string_view word) {
+    return unit.text.text().find(word) != std::string_view::npos;
+  };
+  const auto is_local = [](const Variable& variable) {
+    return variable.type.space == "__local" ||
+           (variable.type.kind == Type::Kind::pointer && variable.type.inner->space == "__local");
+  };
+  return std::ranges::all_of(kernel.sites, [](const Site& site) { return site.kind == Site::Kind::loop; }) &&
+         std::ranges::none_of(kernel.variables, is_local) &&
+         std::ranges::none_of(Words{"reqd_work_group_size", "sub_group", "atom", "volatile", "fence", "asm",
+                                    "__nvvm", "__builtin_amdgcn", "__builtin_IB"},
+                              is_mentioned);
+}
+
 // Puts the new kernel together. An item that goes on jumps to the head of each loop around its site in turn,
 // so every loop keeps its one entrance, and the driver's compiler can optimize it as before.
 class KernelWriter {
@@ -247,7 +264,7 @@ Rewritten rewrite(const ParsedSource& source, std::string_view kernel, bool fuse
   const auto text = KernelWriter(unit, flat, renderer, frame, std::move(saved)).write();
   return {fmt::format("{}\n{}", renderer.rest_of_source(), text),
           std::ranges::any_of(flat.sites, [](const Site& site) { return !site.together.empty(); }),
-          unit.has_sub_groups(),
+          unit.has_sub_groups(), has_loose_groups(unit, flat),
           flat.doubtful_product == nullptr ? "" : unit.text.place_of(flat.doubtful_product->span.begin)};
 }
 

@@ -17,6 +17,8 @@ struct Rewritten {
   // It has collective functions, which every item of a group must come to.
   bool has_group_functions = false;
   bool has_sub_groups = false;
+  // Nothing but their ids ties its items to their work-group, so a group may run as several smaller ones.
+  bool has_loose_groups = false;
   // The product at this file and line may be rounded in another way than before. It is mostly empty.
   std::string doubtful_product;
 };
