@@ -1,6 +1,7 @@
 """Work-items that are too long for one launch stop inside their loops, in jobs and in programs."""
 
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -210,3 +211,32 @@ steps.count = 2
 
 def test_job_has_no_such_kernel(written):
     assert "no kernel 'wlak'" in written(job(1, 1), KERNEL).run(suspend="wlak", exits=2).err
+
+
+IDS = """
+import numpy as np, pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices()[:1])
+queue = cl.CommandQueue(context)
+ids = cl.Program(context, '''kernel void ids(global uint* out, int rounds) {
+  uint sum = 1, at = 0;
+  for (int i = 0; i < rounds; ++i)
+    for (int d = 0; d < 3; ++d) sum = sum * 31 + get_global_id(d) + 1009 * get_local_id(d) + 13 * get_local_size(d);
+  for (int d = 0; d < 3; ++d) at = at * get_global_size(d) + get_global_id(d) - get_global_offset(d);
+  out[at] = sum;
+}''').build().ids
+for size in (256, 1, 1), (16, 16, 1), (12, 4, 8):
+    words = np.zeros(np.prod(size), np.uint32)
+    out = cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=words)
+    ids(queue, size, size, out, np.int32(700), global_offset=(5, 0, 64))
+    cl.enqueue_copy(queue, words, out)
+    print(words.tolist())
+"""
+
+
+def test_lone_group_runs_in_parts_on_a_gpu_and_keeps_its_ids(stint, simulate, new_folder):
+    program, driver = ["/usr/bin/python3", "-c", IDS], simulate(gpu=1, trace=True)
+    direct = subprocess.run(program, env=stint.environment, capture_output=True, text=True, check=True)
+    flags = ["--suspend", "ids", "--slice", "1us"]
+    ended = ProgramRun(stint, new_folder("program")).run(*program, flags=flags, environment=driver.environment)
+    assert ended.out == direct.stdout
+    assert [64, 1, 1] in [launch["local"] for launch in driver.trace("launch")]
