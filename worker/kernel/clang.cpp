@@ -319,6 +319,7 @@ ReadModule read_with_clang(const ModuleSources& sources) {
   }
   Clang clang(sources.units.front(), options, sources.words);
   std::vector<std::unique_ptr<suspend::ParsedSource>> units;
+  units.reserve(sources.units.size());
   for (const Compiler& unit : sources.units) units.push_back(clang.parse(clang.preprocess(unit)));
   for (const auto& word : option_words(sources.link_options)) {
     if (word.starts_with("-cl-")) options.push_back(word);

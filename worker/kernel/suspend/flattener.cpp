@@ -458,6 +458,7 @@ class Flattener {
 
   void prepare_operands(const Node& node, bool settles) {
     std::vector<const Node*> operands;
+    operands.reserve(node.inner.size());
     for (const Node& child : node.inner) operands.push_back(&child);
     if (node.kind == "CompoundAssignOperator" || (node.is_operator({"="}) && !types_.of(node).is_aggregate()))
       std::ranges::reverse(operands);

@@ -98,6 +98,7 @@ void Pointers::check_origin(const Node& node, const Objects& value) const {
 
 Pointers::Objects Pointers::visit_operator(const Node& node, const Instance* in) {
   std::vector<Objects> sides;
+  sides.reserve(node.inner.size());
   for (const Node& child : node.inner) sides.push_back(visit(child, in));
   if (node.is_operator({"="})) store(node, sides[0], sides[1]);
   if (node.is_operator({"=", ","})) return sides[1];
