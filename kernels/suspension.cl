@@ -90,11 +90,13 @@ STINT_FUNCTION size_t stint_get_local_linear_id(stint_place p) {
 typedef struct {
   long offset;
   int object, other;
+  ulong gap;  // A pointer that lies outside all objects, such as `a - 1`, belongs to the nearest.
 } stint_pointer;
 
 STINT_FUNCTION stint_pointer stint_nearer(stint_pointer best, int object, long offset, ulong bytes) {
   if (bytes != 0 && (ulong)offset == bytes) best.other = object;
-  if (best.object == 0 || (ulong)offset < (ulong)best.offset) best.object = object, best.offset = offset;
+  const ulong gap = offset < 0 ? 1 - (ulong)offset : (ulong)offset < bytes ? 0 : (ulong)offset - bytes + 1;
+  if (best.object == 0 || gap < best.gap) best.object = object, best.offset = offset, best.gap = gap;
   return best;
 }
 STINT_FUNCTION stint_pointer stint_settled(stint_pointer best) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -201,22 +202,24 @@ void mark_lost_const(std::span<KernelDescription> kernels, std::span<const std::
                      std::string_view options, std::string_view log) {
   std::string all = "#define " + std::string(options) + "\n;";
   for (const auto& text : texts) all.append(text).append("\n; ");
-  const PointerUses uses(all);
+  // So much text is slow to search, and is all but sure to have some such cast.
+  constexpr std::size_t most_searched_bytes = 1 << 20;
+  const auto uses = all.size() > most_searched_bytes ? std::nullopt : std::make_optional<PointerUses>(all);
   const auto has = [](std::string_view text, std::string_view part) {
     return text.find(part) != std::string::npos;
   };
   // The compiler warns of a conversion without a cast, unless it is told not to. A macro from the options may
   // be a part of a cast.
   const std::string flags = " " + std::string(options) + " ";
-  if (!uses.can_make_writable() && !has(log, "discards") && !has(log, "pointer") && !has(flags, " -w ") &&
-      !has(flags, "-Wno-") && !has(flags, "*"))
+  if (uses && !uses->can_make_writable() && !has(log, "discards") && !has(log, "pointer") &&
+      !has(flags, " -w ") && !has(flags, "-Wno-") && !has(flags, "*"))
     return;
   for (auto& kernel : kernels) {
     for (auto& parameter : kernel.parameters) {
       parameter.may_lose_const = parameter.kind == Parameter::Kind::buffer &&
                                  parameter.address_qualifier == CL_KERNEL_ARG_ADDRESS_GLOBAL &&
                                  (parameter.type_qualifier & CL_KERNEL_ARG_TYPE_CONST) != 0 &&
-                                 uses.may_pass_on(parameter.name_in_source());
+                                 (!uses || uses->may_pass_on(parameter.name_in_source()));
     }
   }
 }
