@@ -52,6 +52,7 @@ class WholeEngine : public testing::TestWithParam<std::tuple<bool, bool>> {
   WholeEngine() {
     // Failures under a watchdog are logged there.
     setenv("XDG_STATE_HOME", folder.path().c_str(), 1);
+    setenv("STINT_CLANG", "none", 1);  // The fake GPU runs no OpenCL C.
   }
 
   MixingWork open_work(std::uint64_t steps) { return {folder / "checkpoints", steps}; }

@@ -32,6 +32,7 @@ RunLayout prepare_process() {
   RunLayout run{folder / "program.run"};
   setenv(meeting_place_variable, run.contexts().c_str(), 1);
   setenv("XDG_STATE_HOME", folder.path().c_str(), 1);
+  setenv("STINT_CLANG", "none", 1);  // The fake GPU runs no OpenCL C.
   // A worker takes over the standard output for its kernels, so GoogleTest gets another way to it.
   std::fflush(stdout);
   stdout = fdopen(dup(STDOUT_FILENO), "w");
