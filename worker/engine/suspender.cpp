@@ -148,7 +148,7 @@ void Suspender::look_at_slices(const Cursor& now) {
   if (is_on_trial() && !tried_from_ && !is_suspect(now)) end_trial();
 }
 
-void Suspender::add_to(SnapshotRequest& request) const {
+void Suspender::add_to(SnapshotRequest& request) {
   if (kernels_.stored().empty()) return;
   add_own_payload(request, kernels_payload, kernels_.stored());
   turns_.add_to(request);

@@ -38,7 +38,7 @@ class Suspender {
   // No further group begins until those that have begun are done.
   void drain() { is_draining_ = true; }
   [[nodiscard]] std::uint64_t saved_bytes() const { return turns_.saved_bytes(); }
-  void add_to(SnapshotRequest& request) const;
+  void add_to(SnapshotRequest& request);
   void restore(const SlotReader& slot, const SlotLayout& layout);
 
  private:

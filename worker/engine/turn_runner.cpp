@@ -63,6 +63,21 @@ std::size_t sub_group_size(const Kernel& kernel, const cl::Device& device, const
   return size;
 }
 
+std::string own_options(const LongLaunchOrder& order, const RewrittenKernel& rewritten, const Extents& group,
+                        const DeviceInfo& device) {
+  // Oclgrind cannot run all that its own optimizer makes of such code.
+  if (device.platform == "Oclgrind") return " -cl-opt-disable";
+  // NVIDIA's compiler saves registers at the cost of waiting, which pays only where many warps share them.
+  constexpr std::uint64_t items_with_all_registers = 256;
+  const bool has_registers_to_spare =
+      volume(group) <= items_with_all_registers &&
+      order.request.part.range.items() <= device.compute_units * items_with_all_registers / 2;
+  return has_registers_to_spare && compiles_to_ptx(order.module.main().device) &&
+                 rewritten.options.find("maxrregcount") == std::string::npos
+             ? " -cl-nv-maxrregcount=255"
+             : "";
+}
+
 std::string first_error_in(const std::string& log) {
   const auto at = log.find("error: ");
   const auto begin = at == std::string::npos ? 0 : at + 7;
@@ -93,10 +108,9 @@ TurnRunner::Built& TurnRunner::build_with(const LongLaunchOrder& order, const Re
                                                                 : 0,
                                  attributes);
   if (has_redux(order.module.main().device)) definitions += "#define STINT_HAS_REDUX\n";
-  const std::pair key(rewritten.key, definitions);
+  const auto options = rewritten.options + own_options(order, rewritten, parts_.size, device_.info);
+  const std::pair key(rewritten.key, definitions + options);
   if (const auto found = built_.find(key); found != built_.end()) return found->second;
-  // Oclgrind cannot run all that its own optimizer makes of such code.
-  const auto options = rewritten.options + (device_.info.platform == "Oclgrind" ? " -cl-opt-disable" : "");
   engine_.queue().allow_for_build();
   const SilencedErrors silence;
   const Build made =
@@ -139,6 +153,7 @@ void TurnRunner::reserve_state(std::uint64_t bytes, std::uint64_t kept_bytes) {
   fill_on_device(engine_.queue(), larger, bytes, std::array<std::byte, 4>{});
   if (kept_bytes > 0) copy_on_device(engine_.queue(), state_, larger, kept_bytes);
   state_ = larger;
+  copy_ = {};
   state_bytes_ = bytes;
 }
 
@@ -332,7 +347,7 @@ std::uint64_t TurnRunner::saved_bytes() const {
   return launch ? launch->groups.used_slots() * launch->slot_bytes : 0;
 }
 
-void TurnRunner::add_to(SnapshotRequest& request) const {
+void TurnRunner::add_to(SnapshotRequest& request) {
   if (!has_stopped_items()) return;
   const Running& launch = restored_ ? *restored_ : *running_;
   auto numbers = launch.groups.to_numbers();
@@ -340,8 +355,11 @@ void TurnRunner::add_to(SnapshotRequest& request) const {
   add_own_payload(request, groups_payload,
                   {reinterpret_cast<const char*>(numbers.data()), 8 * numbers.size()});
   request.own_payloads.push_back({std::string(frames_payload), ElementType::u8, {saved_bytes()}});
-  request.memory.push_back({state_});
-  request.from_copies = false;
+  // A source that makes room for its copies does so for this one too.
+  request.from_copies &= state_bytes_ <= 4 * cheap_state_bytes;
+  if (request.from_copies && !request.make_room && copy_() == nullptr)
+    copy_ = device_.new_buffer(state_bytes_);
+  request.memory.push_back({state_, copy_});
 }
 
 void TurnRunner::restore(const SlotReader& slot, const SlotLayout& layout, Transfer& up) {

@@ -50,7 +50,7 @@ class TurnRunner {
 
   [[nodiscard]] std::uint64_t saved_bytes() const;
   // These two handle the payloads of stopped work-items.
-  void add_to(SnapshotRequest& request) const;
+  void add_to(SnapshotRequest& request);
   void restore(const SlotReader& slot, const SlotLayout& layout, Transfer& up);
 
  private:
@@ -80,12 +80,13 @@ class TurnRunner {
 
   Engine& engine_;
   const Device& device_;
-  std::map<std::pair<std::uint64_t, std::string>, Built>
-      built_;         // The key is a kernel's, and its definitions.
+  // The key is a kernel's, with the definitions and options of its build.
+  std::map<std::pair<std::uint64_t, std::string>, Built> built_;
   GroupParts parts_;  // This is for the launch that has begun last.
   std::optional<Running> running_;
   std::optional<Running> restored_;
   cl::Buffer state_;
+  cl::Buffer copy_;  // A checkpoint downloads this while turns go on.
   std::uint64_t state_bytes_ = 0;
   cl::Buffer table_;
   std::optional<PinnedMemory> host_table_;
