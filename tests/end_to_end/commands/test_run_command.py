@@ -122,7 +122,7 @@ def test_json_events_and_printf(written, system):
         assert all({"time", "message"} <= set(event) for event in events)
     checkpoint = run.events("checkpoint")[-1]
     assert (checkpoint["steps_done"], checkpoint["progress"]) == (1, 1)
-    assert set(checkpoint["cursor"]) == {"first_row", "rows", "step", "batch", "stage", "repeat", "item"}
+    assert set(checkpoint["cursor"]) == {"first_row", "rows", "step", "batch", "stage", "repeat", "item", "fuel", "begun"}
 
 
 def test_standard_output_stays_empty(written):

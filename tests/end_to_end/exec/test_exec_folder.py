@@ -89,7 +89,7 @@ def test_jobs_and_programs_refuse_each_others_folders(case, stint):
     before = other.digests(".")
     assert "a program" in other.run(fresh=True, exits=2).err
     assert other.digests(".") == before
-    assert set(other.status()) == {*job.status(), "program_pid"}
+    assert set(other.status()) == {*job.status(), "command", "program_pid", "launch_time_left_s"}
 
 
 def test_a_running_program_can_be_read(run):

@@ -2,5 +2,5 @@
 kernel void k(global uint* out, uint n) {
   size_t address = (size_t)(out + out[63] + get_global_id(0));
   for (uint i = 0; i < n; i++) out[32 + get_global_id(0)] += i;
-  *(global uint*)(address + (size_t)out - (size_t)out) = 1;
+  out[get_global_id(0)] = address - (size_t)out;
 }
