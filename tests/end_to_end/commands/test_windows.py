@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -118,13 +119,21 @@ def test_supervisor_killed_while_it_starts_a_worker(stint, scratch):
                     found += [process.name] * (bytes(scratch) in (process / "environ").read_bytes())
         return [pid for pid in found if is_alive(pid)]
 
+    def is_stillborn(pid):
+        """Wine now and then loses track of a process before that has loaded anything, and it then sleeps for ever."""
+        with contextlib.suppress(OSError):
+            return time.monotonic() > killed + 10 and "stint-worker" not in Path("/proc", pid, "maps").read_text()
+
     for _ in range(3):
         supervisor = stint.start("devices")
         # There is no pause here, since Wine takes only some milliseconds over starting a process.
         while not workers() and supervisor.poll() is None:
             pass
         supervisor.kill_now()
-        wait_for(lambda: not workers(), "the worker to end")
+        killed = time.monotonic()
+        wait_for(lambda: all(map(is_stillborn, workers())), "the worker to end")
+        for pid in workers():
+            os.kill(int(pid), signal.SIGKILL)
 
 
 def test_console_gets_its_code_page_back(stint, scratch):
