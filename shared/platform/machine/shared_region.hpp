@@ -42,7 +42,7 @@ class RegionView {
   explicit RegionView(std::span<std::byte> mapped) : bytes_(mapped) {}
   RegionView(const RegionView&) = delete;
   RegionView& operator=(const RegionView&) = delete;
-  ~RegionView();
+  ~RegionView();  // NOLINT(performance-trivially-destructible): it is trivial only on Windows.
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
   // Puts memory behind whole pages. Returns false if there is none.
