@@ -43,6 +43,10 @@ def tenfold(name):
     return "as the baseline", lambda bench: growth.tenfold(bench, workload(bench, name))
 
 
+def tenfold_program(make):
+    return "as the baseline", lambda bench: growth.tenfold(bench, make(bench.workloads), is_program=True)
+
+
 # Each row has a target, and a function that measures it.
 ROWS = {
     "even": job("even", 1.005),
@@ -84,6 +88,7 @@ ROWS = {
 }
 SIZED = "even collatz steps mandelbrot cube stencil matrices tiles periods sweep blocks".split()
 TENFOLD_ROWS = {name: tenfold(name) for name in SIZED}
+TENFOLD_ROWS |= {name: tenfold_program(make) for name, make in growth.PROGRAMS.items()}
 
 
 class Bench:

@@ -107,6 +107,20 @@ void contexts(Host& host, const Settings& settings) {
   host.save("numbers", numbers);
 }
 
+// All buffers live to the end, and each is made from the one before it.
+void buffers(Host& host, const Settings& settings) {
+  constexpr std::size_t items = 256;
+  const auto program = host.build();
+  std::vector<cl::Buffer> all{host.zeros(items * sizeof(cl_uint))};
+  host.lap("start");
+  for (auto left = settings.number("count"); left > 0; --left) {
+    all.push_back(host.scratch(items * sizeof(cl_uint)));
+    host.launch(kernel_with(program, "transform", all[all.size() - 2], all.back(), cl_uint{4}), items);
+  }
+  host.lap("compute");
+  host.save("last", all.back());
+}
+
 // The picture of `mandelbrot` in one launch, with no macro in the way of cutting it.
 void uneven_launch(Host& host, const Settings& settings) {
   const auto side = settings.number("side");

@@ -46,6 +46,7 @@ void run(const std::string& name, const Settings& settings) {
                                                                           {"exchanges", exchanges},
                                                                           {"frames", frames},
                                                                           {"contexts", contexts},
+                                                                          {"buffers", buffers},
                                                                           {"uneven_launch", uneven_launch},
                                                                           {"pipeline", pipeline},
                                                                           {"chains", chains}};

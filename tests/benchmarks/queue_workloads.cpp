@@ -44,9 +44,9 @@ void pipeline(Host& host, const Settings& settings) {
   }
 }
 
-// One launch fills only a corner of a GPU, so the eight queues can run side by side.
+// One launch fills only a corner of the device, so the eight queues can run side by side.
 void chains(Host& host, const Settings& settings) {
-  constexpr std::size_t items = 4096;
+  const auto items = settings.number("dataset_size");
   constexpr std::size_t lanes = 8;
   const auto program = host.build();
   std::vector<cl::CommandQueue> queues;

@@ -26,7 +26,8 @@ def counted(workloads, case, trial):
 
 def with_launches_of(name, items, seconds, trial):
     def make(workloads):
-        size = workloads.stated(items, 256) if items > 4096 else items
+        # A small launch must leave most of a CPU idle too.
+        size = workloads.stated(items, 256) if items > 4096 else items if workloads.on_gpu else 256
         rounds = rounds_for(workloads, size, seconds)
         return counted(workloads, lambda count: mix_case(name, dataset_size=size, rounds=rounds, count=count), trial)
 

@@ -26,6 +26,7 @@ void transfers(Host& host, const Settings& settings);
 void exchanges(Host& host, const Settings& settings);
 void frames(Host& host, const Settings& settings);
 void contexts(Host& host, const Settings& settings);
+void buffers(Host& host, const Settings& settings);
 void uneven_launch(Host& host, const Settings& settings);
 void pipeline(Host& host, const Settings& settings);
 void chains(Host& host, const Settings& settings);
