@@ -20,13 +20,14 @@ class Connection {
 
   ObjectId new_object() STINT_REQUIRES(turn) { return ++last_object_; }
   template <typename Command>
-  CommandNumber send(const Command& command, Expectation&& expectation = {}, bool judged = false)
-      STINT_REQUIRES(turn) {
+  CommandNumber send(const Command& command, Expectation&& expectation = {}, bool judged = false,
+                     const std::optional<journal::Predecessors>& predecessors = {}) STINT_REQUIRES(turn) {
     require(!has_failed(), CL_OUT_OF_RESOURCES);
     if constexpr (std::is_same_v<Command, journal::Launch>) supervisor_.place.note_launch();
-    const auto next = outgoing(
+    auto next = outgoing(
         command,
         {.timing = expectation.timing != nullptr, .verdict = judged, .previews = expectation.data.is_polled});
+    next.predecessors = predecessors;
     const auto number = transport().send(next, expectation);
     return number ? *number : go_live(next, std::move(expectation));
   }

@@ -27,7 +27,7 @@ std::optional<CommandNumber> LiveTransport::send(const Outgoing& command, Expect
 
 CommandNumber LiveTransport::append(const Outgoing& command, Expectation&& expectation) {
   const auto try_write = [&] {
-    const auto body = journal_.try_begin(command.type, command.wishes, command.bytes);
+    const auto body = journal_.try_begin(command.type, command.wishes, command.bytes, command.predecessors);
     if (body) command.encode(body->data());
     return body.has_value();
   };

@@ -6,6 +6,7 @@
 #include "client/core/host_region.hpp"
 #include "client/core/platform.hpp"
 #include "shared/journal/meeting_place.hpp"
+#include "shared/journal/predecessors.hpp"
 #include "shared/journal/replies.hpp"
 
 namespace stint::client {
@@ -19,6 +20,7 @@ struct Outgoing {
   journal::Wishes wishes;
   std::uint64_t bytes;
   std::function<void(std::byte*)> encode;
+  std::optional<journal::Predecessors> predecessors{};
 };
 
 // The command must outlive the result.

@@ -55,6 +55,7 @@ class Context final : public ObjectOf<cl_context, CL_INVALID_CONTEXT>,
   DriverQuestions questions{connection};
   BufferAllowance buffer_allowance;
   DestructorCallbacks destructor_callbacks;
+  std::atomic<int> queue_count = 0;
   // The commands that wait for a user event, in the order of their calls.
   std::list<std::shared_ptr<HeldCommand>> held STINT_GUARDED_BY(connection.turn);
 

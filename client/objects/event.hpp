@@ -33,6 +33,8 @@ class Event final : public ObjectOf<cl_event, CL_INVALID_EVENT> {
   const std::shared_ptr<Queue> queue;
   const cl_command_type type;
   const std::shared_ptr<journal::Timing> timing;  // null without profiling
+  // A command that waits for this event follows these. They are used only with the connection's turn.
+  journal::Predecessors commands;
 
  private:
   static constexpr CommandNumber undecided = ~CommandNumber{0};

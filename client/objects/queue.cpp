@@ -19,6 +19,11 @@ bool are_decided(const std::vector<std::shared_ptr<Event>>& events) {
   return std::ranges::all_of(events, &Event::is_decided);
 }
 
+// Returns whether a call follows all earlier ones in its queue, even if that is out of order.
+bool follows_whole_queue(cl_command_type type, std::size_t wait_count) {
+  return (type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER) && wait_count == 0;
+}
+
 cl_int enqueue_nothing(cl_command_queue queue, const Call& call) {
   return status_of([&] { get<Queue>(queue)->enqueue(call, [](const Sender&) {}); });
 }
@@ -57,7 +62,11 @@ Queue::Queue(std::shared_ptr<Context> its_context, cl_device_id its_device,
       device_index(context->index_of(its_device)),
       device(*context->devices[device_index]),
       flags(granted_flags(*context, device_index, its_flags)),
-      properties(std::move(its_properties)) {}
+      properties(std::move(its_properties)) {
+  ++context->queue_count;
+}
+
+Queue::~Queue() { --context->queue_count; }
 
 Queue::Events Queue::wait_list_of(const Call& call) const {
   require((call.wait_count == 0) == (call.wait_list == nullptr), CL_INVALID_EVENT_WAIT_LIST);
@@ -72,9 +81,8 @@ Queue::Events Queue::wait_list_of(const Call& call) const {
 // An out-of-order queue must really let commands pass: the program may wait for one before it sets a user
 // event.
 Queue::Events Queue::held_before(const Call& call) const {
-  const bool in_order = (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
-  const bool follows_all =
-      (call.type == CL_COMMAND_MARKER || call.type == CL_COMMAND_BARRIER) && call.wait_count == 0;
+  const bool in_order = is_in_order();
+  const bool follows_all = follows_whole_queue(call.type, call.wait_count);
   Events events;
   for (auto held = context->held.end(); held != context->held.begin();) {
     const auto& event = (*--held)->event;
@@ -85,17 +93,29 @@ Queue::Events Queue::held_before(const Call& call) const {
   return events;
 }
 
-void Queue::send(Connection& connection, const Work& work, const Events& waits, Event* event) {
+void Queue::send(Connection& connection, cl_command_type type, const Work& work, const Events& waits,
+                 Event* event) {
   if (std::ranges::any_of(waits, &Event::has_failed)) {
     if (event != nullptr) event->fail_with(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     return;
   }
-  const Sender sender{connection, event != nullptr ? event->timing : nullptr};
+  // The program may rely on all that it has heard of.
+  journal::Predecessors predecessors = predecessors_;
+  predecessors.add_all_until(connection.transport().finished());
+  if (!is_in_order() && follows_whole_queue(type, waits.size())) predecessors.add_all_until(last_);
+  for (const auto& awaited : waits) predecessors.add(awaited->commands);
+  // A context with one order spares its worker the scheduling.
+  const bool has_one_order = is_in_order() && context->queue_count == 1;
+  const Sender sender{connection, event != nullptr ? event->timing : nullptr,
+                      has_one_order ? nullptr : &predecessors};
   const auto before = connection.transport().last_sent();
   work(sender);
   if (sender.timing && connection.transport().last_sent() == before) sender.send(journal::Marker{});
   last_ = connection.transport().last_sent();
-  if (event != nullptr) event->complete_with(last_);
+  if (is_in_order() || type == CL_COMMAND_BARRIER) predecessors_ = predecessors;
+  if (event == nullptr) return;
+  event->commands = predecessors;
+  event->complete_with(last_);
 }
 
 void Queue::enqueue(const Call& call, Work work) {
@@ -120,7 +140,7 @@ void Queue::enqueue(const Call& call, Work work) {
       context->held.push_back(std::make_shared<HeldCommand>(
           HeldCommand{event, std::move(waits), std::move(after), std::move(work)}));
     } else {
-      send(context->connection, work, waits, event.get());
+      send(context->connection, call.type, work, waits, event.get());
     }
   }
   if (blocks) {
@@ -164,7 +184,7 @@ void decide_user_event(Event& event, cl_int status) {
     const HeldCommand& held = **place;
     if (!are_decided(held.waits) || !are_decided(held.after)) continue;
     try {
-      held.event->queue->send(context.connection, held.work, held.waits, held.event.get());
+      held.event->queue->send(context.connection, held.event->type, held.work, held.waits, held.event.get());
     } catch (...) {
       held.event->fail_with(current_error());
     }

@@ -8,12 +8,18 @@ namespace stint::client {
 struct Sender {
   Connection& connection;
   std::shared_ptr<journal::Timing> timing;
+  // If this is set, the next command follows only these. Each command that is sent takes their place.
+  journal::Predecessors* predecessors = nullptr;
 
   template <typename Command>
   void send(const Command& command, Expectation&& expectation = {}, bool judged = false) const {
     expectation.timing = timing;
     connection.turn.assume_held();
-    connection.send(command, std::move(expectation), judged);
+    if (predecessors == nullptr) {
+      connection.send(command, std::move(expectation), judged);
+    } else {
+      *predecessors = {.others = {connection.send(command, std::move(expectation), judged, *predecessors)}};
+    }
   }
 };
 
@@ -36,13 +42,14 @@ struct Call {
   Blocking blocking = Blocking::no;
 };
 
-// All of a context's queues feed one journal, whose order satisfies any of them. So a queue only has to hold
-// back the commands that depend on a user event, and remember how far it has got.
+// All of a context's queues feed one journal, whose order satisfies any of them. A queue holds back the
+// commands that depend on a user event, and says which earlier commands each one has to follow.
 class Queue final : public ObjectOf<cl_command_queue, CL_INVALID_COMMAND_QUEUE>,
                     public std::enable_shared_from_this<Queue> {
  public:
   Queue(std::shared_ptr<Context> its_context, cl_device_id its_device, cl_command_queue_properties its_flags,
         std::vector<cl_queue_properties> its_properties = {});
+  ~Queue() override;
 
   void enqueue(const Call& call, Work work);
   void finish();
@@ -59,12 +66,14 @@ class Queue final : public ObjectOf<cl_command_queue, CL_INVALID_COMMAND_QUEUE>,
   friend void decide_user_event(Event& event, cl_int status);
   using Events = std::vector<std::shared_ptr<Event>>;
 
+  [[nodiscard]] bool is_in_order() const { return (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
   [[nodiscard]] Events wait_list_of(const Call& call) const;
   [[nodiscard]] Events held_before(const Call& call) const STINT_REQUIRES(context->connection.turn);
-  void send(Connection& connection, const Work& work, const Events& waits, Event* event)
+  void send(Connection& connection, cl_command_type type, const Work& work, const Events& waits, Event* event)
       STINT_REQUIRES(connection.turn);
 
   std::atomic<CommandNumber> last_ = 0;
+  journal::Predecessors predecessors_;  // of any next command; used only with the connection's turn
 };
 
 // Sets the event's status, and sends the commands that it was holding back.

@@ -1,6 +1,7 @@
 #include "shared/journal/journal.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "shared/platform/machine/disk.hpp"
 
@@ -20,6 +21,8 @@ struct RecordHeader {
   std::uint16_t type;
   std::uint16_t wishes;
   CommandNumber number;
+  // How far back the predecessors are: `all_until`, and then the others. Without any, all are 0.
+  std::array<std::uint16_t, 4> distances;
 };
 constexpr std::uint64_t body_offset = sizeof(RecordHeader) + sizeof(Receipt);
 
@@ -29,6 +32,26 @@ std::uint16_t wish_bits(Wishes wishes) {
   return static_cast<std::uint16_t>((wishes.timing ? RecordHeader::wants_timing : 0) |
                                     (wishes.verdict ? RecordHeader::wants_verdict : 0) |
                                     (wishes.previews ? RecordHeader::wants_previews : 0));
+}
+
+// What lies too far back for a distance is covered by the first one.
+void put_predecessors(const Predecessors& predecessors, RecordHeader& header) {
+  const auto distance = [&](CommandNumber command) {
+    return static_cast<std::uint16_t>(std::min<CommandNumber>(
+        header.number - std::min(command, header.number - 1), std::numeric_limits<std::uint16_t>::max()));
+  };
+  header.distances[0] = distance(predecessors.all_until);
+  std::ranges::transform(predecessors.others, header.distances.begin() + 1, distance);
+}
+
+std::optional<Predecessors> predecessors_in(const RecordHeader& header) {
+  if (header.distances[0] == 0) return std::nullopt;
+  const auto command = [&](CommandNumber distance) {
+    return header.number - std::clamp<CommandNumber>(distance, 1, header.number);
+  };
+  Predecessors predecessors{command(header.distances[0])};
+  std::transform(header.distances.begin() + 1, header.distances.end(), predecessors.others.begin(), command);
+  return predecessors;
 }
 
 // The last command's storage is used again where it has the same type, as in a run of launches.
@@ -129,8 +152,8 @@ bool JournalWriter::try_next_block() {
   return true;
 }
 
-std::optional<std::span<std::byte>> JournalWriter::try_begin(std::uint16_t type, Wishes wishes,
-                                                             std::uint64_t bytes) {
+std::optional<std::span<std::byte>> JournalWriter::try_begin(
+    std::uint16_t type, Wishes wishes, std::uint64_t bytes, const std::optional<Predecessors>& predecessors) {
   const auto room = record_bytes(bytes) + body_offset;
   if (room > block_bytes)
     fail(ExitCode::bug, "A command of {} is too large for the journal.", size_text(bytes));
@@ -143,7 +166,8 @@ std::optional<std::span<std::byte>> JournalWriter::try_begin(std::uint16_t type,
   }
 
   const auto record = rest_.first(record_bytes(bytes));
-  const RecordHeader header{static_cast<std::uint32_t>(bytes), type, wish_bits(wishes), last_ + 1};
+  RecordHeader header{static_cast<std::uint32_t>(bytes), type, wish_bits(wishes), last_ + 1, {}};
+  if (predecessors) put_predecessors(*predecessors, header);
   std::memcpy(record.data(), &header, sizeof header);
   std::memset(&record[sizeof header], 0, sizeof(Receipt));
   rest_ = rest_.subspan(record.size());
@@ -208,6 +232,7 @@ void JournalReader::read_header() {
   record_.wishes = {.timing = (header.wishes & RecordHeader::wants_timing) != 0,
                     .verdict = (header.wishes & RecordHeader::wants_verdict) != 0,
                     .previews = (header.wishes & RecordHeader::wants_previews) != 0};
+  record_.predecessors = predecessors_in(header);
   record_.receipt = reinterpret_cast<Receipt*>(&rest_[sizeof header]);
   record_.body = rest_.subspan(body_offset, header.body_bytes);
 }

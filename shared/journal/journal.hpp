@@ -8,6 +8,7 @@
 #include "shared/journal/bell.hpp"
 #include "shared/journal/bulk/memory.hpp"
 #include "shared/journal/commands.hpp"
+#include "shared/journal/predecessors.hpp"
 
 // A context's commands since its last checkpoint: a control file, and blocks of records. The first few blocks
 // are files beside it, and the others lie in bulk memory as far as there is any. The writer always takes the
@@ -24,7 +25,7 @@ Path block_file(const Path& journal_file, std::uint64_t index);
 
 // What the two sides write often lies on separate cache lines.
 struct JournalControl {
-  static constexpr std::uint64_t this_mark = 0x314E524A544E5453;  // "STNTJRN1"
+  static constexpr std::uint64_t this_mark = 0x324E524A544E5453;  // "STNTJRN2"
   std::uint64_t mark;
   std::atomic<std::uint32_t> closed;
   std::atomic<CommandNumber> full_until;  // the writer needs a trim past this command
@@ -52,7 +53,8 @@ class JournalWriter {
   // Returns the place into which the caller encodes the next command, which the worker sees at publish().
   // Where the journal is full, this asks for a checkpoint and returns nothing. It is also full where the
   // system has no room for another block, but with fewer than the least blocks that is a storage error.
-  std::optional<std::span<std::byte>> try_begin(std::uint16_t type, Wishes wishes, std::uint64_t bytes);
+  std::optional<std::span<std::byte>> try_begin(std::uint16_t type, Wishes wishes, std::uint64_t bytes,
+                                                const std::optional<Predecessors>& predecessors = {});
   CommandNumber publish();
 
   // Tells the worker that the program is waiting to hear of this command.
@@ -90,6 +92,7 @@ using Receipt = std::atomic<std::uint64_t>;
 struct Record {
   CommandNumber number = 0;
   Wishes wishes;
+  std::optional<Predecessors> predecessors;
   Command command;  // its byte spans last until the journal is trimmed past it
   std::uint16_t type = 0;
   Bytes body;

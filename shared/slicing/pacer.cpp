@@ -89,6 +89,11 @@ Occupancy Pacer::occupancy(const Range& range) const {
           is_cpu_ || range.has_local ? 1 : largest_gpu_group / smallest_gpu_group};
 }
 
+bool Pacer::fills_device(const Range& range) const {
+  const Occupancy sizes = occupancy(range);
+  return range.items() >= sizes.layer * sizes.depth;
+}
+
 std::uint64_t Pacer::wave(const Range& range) const {
   const auto layer = occupancy(range).layer;
   return std::max<std::uint64_t>(1, filling_items_ / layer) * layer;

@@ -17,7 +17,7 @@ constexpr int thin_memory = 8;
 
 }  // namespace
 
-std::size_t SliceWindow::prepare(bool overlapping) {
+std::size_t SliceWindow::prepare(bool overlapping, unsigned side_tracks) {
   const Forecast last = in_flight_.empty() ? Forecast{} : in_flight_.back().forecast;
   const bool is_full_length = last.likely > pacer_.target() * full_length_share ||
                               (last.longest > pacer_.target() * full_length_share &&
@@ -27,7 +27,20 @@ std::size_t SliceWindow::prepare(bool overlapping) {
   queues_ = thin_for_ > 0 && overlapping ? most_queues : usual_queues;
   // The next slice will be much like the last. If it will have to wait, it is better planned after the wait,
   // from newer times.
-  return std::min<std::size_t>(queues_ - 1, room_beside(last));
+  return std::min(std::max<std::size_t>(queues_ - 1, room_for_side_tracks(side_tracks)), room_beside(last));
+}
+
+// Each track may need a slice of its own. But they may also run one after the other, and all of them, with
+// one more like the newest, must then end under the ceiling.
+std::size_t SliceWindow::room_for_side_tracks(unsigned side_tracks) const {
+  if (side_tracks == 0 || in_flight_.empty()) return 0;
+  std::size_t room = 0;
+  Seconds all = std::max(pacer_.target(), in_flight_.back().forecast.likely);
+  for (auto slice = in_flight_.rbegin(); slice != in_flight_.rend() && room <= side_tracks; ++slice, ++room) {
+    all += slice->forecast.likely;
+    if (all > pacer_.ceiling()) break;
+  }
+  return room;
 }
 
 std::size_t SliceWindow::room_beside(const Forecast& slice) const {

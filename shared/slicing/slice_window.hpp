@@ -26,7 +26,8 @@ class SliceWindow {
 
   // Call this once before planning each slice. It gives how many of the newest slices may still be in flight
   // by then. `overlapping` says that the last slice was part of a launch which takes turns on several queues.
-  std::size_t prepare(bool overlapping);
+  // `side_tracks` is the number of further queues on which independent commands are under way.
+  std::size_t prepare(bool overlapping, unsigned side_tracks = 0);
   [[nodiscard]] unsigned queues() const { return queues_; }
   // How many of the newest slices may still be in flight when this one is enqueued. A slice that has to wait
   // must be planned again afterwards, from the newer times.
@@ -40,6 +41,8 @@ class SliceWindow {
     Forecast forecast;
     Seconds stretched{};  // its longest time, with that of every slice that has been in flight beside it
   };
+
+  [[nodiscard]] std::size_t room_for_side_tracks(unsigned side_tracks) const;
 
   const Pacer& pacer_;
   std::deque<Entry> in_flight_;

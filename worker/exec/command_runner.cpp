@@ -211,7 +211,8 @@ void CommandRunner::end_command() {
   journal_.advance();
 }
 
-void CommandRunner::perform(const cl::CommandQueue& queue) {
+void CommandRunner::perform(const cl::CommandQueue& queue, bool is_beside_others) {
+  times_.is_beside_others = is_beside_others;
   judge([&] {
     Performer performer{*this, record(), queue};
     std::visit(performer, record().command);
@@ -248,6 +249,7 @@ void CommandRunner::perform_fetched(std::span<const std::byte> words) {
 void CommandRunner::enqueue(SliceQueue& queue, const LaunchPiece& piece) {
   is_mid_launch_ = true;
   if (refusal_) return;
+  times_.is_beside_others = queue.queues.is_beside_others();
   judge([&] {
     launch_->set_arguments(piece.kernel);
     return queue.enqueue(*piece.kernel, piece.dimensions, piece.box, piece.local, record().wishes.timing);

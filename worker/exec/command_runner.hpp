@@ -24,10 +24,9 @@ struct RunnerState {
 // Does a context's commands on the real driver, one step at a time, for a loop that decides how launches are
 // cut, when the device is known to have lived, and when to take a checkpoint.
 //
-// Everything that the loop enqueues through it must run in the order of the calls, on queues with profiling;
-// only boxes of one launch may overlap. A failure of the driver is a cl::Error, and a damaged journal is an
-// Error. After either, only a new runner can go on. It takes over the process's standard output, for what
-// kernels print.
+// Everything that the loop enqueues through it must act as if it ran in the order of the calls, on queues
+// with profiling. A failure of the driver is a cl::Error, and a damaged journal is an Error. After either,
+// only a new runner can go on. It takes over the process's standard output, for what kernels print.
 class CommandRunner {
  public:
   enum class Next {
@@ -49,7 +48,7 @@ class CommandRunner {
   const journal::Record& record() { return *journal_.peek(); }
 
   // A build blocks for as long as it takes.
-  void perform(const cl::CommandQueue& queue);
+  void perform(const cl::CommandQueue& queue, bool is_beside_others);
 
   // If the command is a read of a few words that the program waits for, a proof can fetch them. The loop may
   // then pass the proof's place for them to perform_fetched(), instead of calling perform().

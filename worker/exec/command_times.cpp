@@ -10,16 +10,11 @@ std::uint64_t duration_of(const cl::Event& event) {
   return std::max(event.getProfilingInfo<CL_PROFILING_COMMAND_END>(), start) - start;
 }
 
-// Returns the time from an event's enqueueing to one of its later moments, or 0 where the driver keeps no
-// such times.
-std::uint64_t time_in_queue(const cl::Event& event, cl_profiling_info until) {
-  const auto time_of = [&](cl_profiling_info moment) {
-    cl_ulong time = 0;
-    clGetEventProfilingInfo(event(), moment, sizeof time, &time, nullptr);
-    return time;
-  };
-  const cl_ulong queued = event() == nullptr ? 0 : time_of(CL_PROFILING_COMMAND_QUEUED);
-  return queued == 0 ? 0 : std::max(time_of(until), queued) - queued;
+// Returns 0 where the driver keeps no such time.
+std::uint64_t moment_of(const cl::Event& event, cl_profiling_info moment) {
+  cl_ulong time = 0;
+  if (event() != nullptr) clGetEventProfilingInfo(event(), moment, sizeof time, &time, nullptr);
+  return time;
 }
 
 }  // namespace
@@ -37,10 +32,34 @@ void CommandTimes::add_work(const cl::Event& event) {
 
 // The device's clock is not the host's, so only a span of its time is used: the wait behind earlier commands.
 journal::Timing CommandTimes::timing() const {
-  const auto waited =
-      time_in_queue(first_, work_.empty() ? CL_PROFILING_COMMAND_END : CL_PROFILING_COMMAND_START);
+  const auto queued = moment_of(first_, CL_PROFILING_COMMAND_QUEUED);
+  const auto waited = queued == 0 ? 0 : std::max(device_start(), queued) - queued;
   journal::Timing timing{enqueued_ + std::min(waited, journal::timing_now() - enqueued_), duration_};
   for (const auto& event : work_) timing.duration += duration_of(event);
+  return timing;
+}
+
+std::uint64_t CommandTimes::device_start() const {
+  return moment_of(first_, work_.empty() ? CL_PROFILING_COMMAND_END : CL_PROFILING_COMMAND_START);
+}
+
+std::uint64_t CommandTimes::device_end() const {
+  return moment_of(work_.empty() ? first_ : work_.back(), CL_PROFILING_COMMAND_END);
+}
+
+journal::Timing Timeline::timing_of(const CommandTimes& times) {
+  constexpr std::size_t ends_remembered = 32;
+  auto timing = times.timing();
+  if (const auto start = times.is_beside_others ? times.device_start() : 0; start == 0) {
+    timing.start = std::max(timing.start, latest_end_);
+  } else {
+    for (const End& end : recent_ends_) {
+      if (end.on_device <= start) timing.start = std::max(timing.start, end.told);
+    }
+  }
+  if (recent_ends_.size() == ends_remembered) recent_ends_.pop_front();
+  recent_ends_.push_back({times.device_end(), timing.start + timing.duration});
+  latest_end_ = std::max(latest_end_, recent_ends_.back().told);
   return timing;
 }
 

@@ -4,6 +4,7 @@
 
 #include "shared/format/encoding.hpp"
 #include "shared/journal/meeting_place.hpp"
+#include "worker/exec/command_needs.hpp"
 #include "worker/exec/saved_memory.hpp"
 
 namespace stint::exec {
@@ -90,6 +91,14 @@ ExecCursor ExecAttempt::cursor() const {
 bool ExecAttempt::has_reached_until() const {
   const auto& until = engine_.start().until;
   return until && !Cursor(cursor()).before(*until);
+}
+
+// Right after a failure each launch is a slice, so that the supervisor knows which one fails if any does
+// again.
+bool ExecAttempt::is_suspect() const { return engine_.start().tuning.after_failure && !has_checkpoint_; }
+
+bool ExecAttempt::may_run_side_by_side() const {
+  return devices_.size() == 1 && context_.session.device.info.is_thread_safe() && !is_suspect();
 }
 
 // An attempt that checks another one's work must not be given that one's results.
@@ -206,10 +215,7 @@ void ExecAttempt::start_with_launch() {
   if (!engine_.begin_slice(outline)) return;
   const bool is_brief = part.is_whole && !outline.careful && outline.forecast.likely < brief_launch;
   enqueue_part(part, !is_brief || engine_.queue().ended() < engine_.queue().closed());
-  // Right after a failure each launch is a slice, so that the supervisor knows which one fails if any does
-  // again.
-  const bool is_suspect = engine_.start().tuning.after_failure && !has_checkpoint_;
-  if (!part.is_whole || outline.careful || is_suspect) return end_slice();
+  if (!part.is_whole || outline.careful || is_suspect()) return end_slice();
   fill_slice(outline);
 }
 
@@ -238,7 +244,6 @@ void ExecAttempt::start_with_other() {
 void ExecAttempt::fill_slice(SliceOutline& outline) {
   const Pacer& pacer = engine_.pacer();
   SliceQueue& queue = engine_.queue();
-  const bool is_suspect = engine_.start().tuning.after_failure && !has_checkpoint_;
   const auto began = Clock::now();
 
   std::uint64_t read_bytes = 0;
@@ -269,7 +274,7 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
       continue;
     }
     KernelLaunch& launch = runner_->launch();
-    if (is_suspect || !queue.is_on(devices_.at(launch.device()))) break;
+    if (is_suspect() || !queue.is_on(devices_.at(launch.device()))) break;
     if (engine_.suspender().wants(launch.module(), launch.kernel().name, cursor())) break;
     const auto part = planner_->plan(launch, runner_->performed() + 1, 0);
     if (!part.is_whole || pacer.is_careful(part.launch.at) || !outline.accepts(part.launch, pacer)) break;
@@ -310,7 +315,7 @@ bool ExecAttempt::keeps_filling_for_program() {
 bool ExecAttempt::wait_within_slice() {
   const auto wanted = runner_->wanted();
   if (wanted > covered_) return false;
-  engine_.queue().queues.queue().flush();
+  engine_.queue().queues.flush();
   if (wanted > runner_->delivered() && !try_deliver_soon(wanted)) return false;
   runner_->wait(between_calls);
   return true;
@@ -366,8 +371,13 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   if (!part.why_uncut.empty())
     engine_.kernels().treat(engine_.kernels().id_of(launch.kernel().name), Treatment::unprotected,
                             part.why_uncut);
-  queue.begin_launch(part.launch, launch.kernel().name, is_timed);
-  if (part.is_whole && launch.can_run_as_asked()) {
+  const bool is_as_asked = part.is_whole && launch.can_run_as_asked();
+  const auto needs = is_as_asked && runner_->record().predecessors && may_run_side_by_side()
+                         ? needs_of(runner_->record(), launch, engine_.pacer().fills_device(launch.range()),
+                                    runner_->objects())
+                         : std::nullopt;
+  queue.begin_launch(part.launch, launch.kernel().name, is_timed, needs);
+  if (is_as_asked) {
     runner_->enqueue(queue, launch.as_asked());
   } else {
     for (const LaunchPiece& piece : launch.pieces(part.launch, context_.session.device.info))
@@ -398,7 +408,12 @@ std::uint64_t ExecAttempt::perform_other() {
     engine_.queue().wait_for(context_.session.down.tasks.last(), "writing a checkpoint");
   engine_.queue().allow_for_bytes(read_bytes + bytes_moved_by(command, runner_->objects()));
   note_command();
-  runner_->perform(engine_.queue().queues.ordered());
+  CommandQueues& queues = engine_.queue().queues;
+  const auto needs = may_run_side_by_side() ? needs_of(runner_->record(), runner_->objects()) : std::nullopt;
+  // The driver keeps an object for as long as commands use it, so a release need not wait for them.
+  const bool is_release = std::holds_alternative<journal::Release>(command);
+  const auto& queue = needs ? queues.for_command(*needs) : is_release ? queues.queue() : queues.ordered();
+  runner_->perform(queue, queues.is_beside_others());
   return read_bytes;
 }
 
@@ -459,6 +474,7 @@ void ExecAttempt::deliver_what_has_ended() {
     engine_.integrity().verify(unproven_.front().proof);
     proven_ = unproven_.front().last;
   }
+  engine_.queue().queues.note_ended(proven_);
   if (engine_.suspender().is_on_trial()) return;
   races_->commit(proven_);
   if (proven_ > before) deliver();

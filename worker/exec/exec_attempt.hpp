@@ -35,6 +35,8 @@ class ExecAttempt final : public Attempt, private WorkSource {
   [[nodiscard]] ExecCursor cursor() const;
   [[nodiscard]] double progress() const;
   [[nodiscard]] bool has_reached_until() const;
+  [[nodiscard]] bool is_suspect() const;
+  [[nodiscard]] bool may_run_side_by_side() const;
   [[nodiscard]] bool awaits_race_results() const;
   [[nodiscard]] bool has_reached_race_results() const;
 

@@ -90,11 +90,7 @@ void ReplyQueue::sum_large_reads(CommandNumber last) {
 // Returns false for a read that differs from its first time.
 bool ReplyQueue::complete(Held& held) {
   if (held.receipt == nullptr) {
-    auto timing = held.times.timing();
-    // Commands run one after the other, so their times must not overlap.
-    timing.start = std::max(timing.start, last_end_time_);
-    last_end_time_ = timing.start + timing.duration;
-    journal::Encoder(held.place.data()).put(timing);
+    journal::Encoder(held.place.data()).put(timeline_.timing_of(held.times));
     return true;
   }
   std::copy(held.downloaded.begin(), held.downloaded.end(), held.place.begin());

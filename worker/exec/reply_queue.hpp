@@ -72,7 +72,7 @@ class ReplyQueue {
   CommandNumber delivered_;
   std::deque<Held> held_;
   std::uint64_t repeated_bytes_ = 0;
-  std::uint64_t last_end_time_ = 0;
+  Timeline timeline_;
   CommandNumber last_printing_launch_ = 0;
   bool is_overdue_ = false;  // a delivery had to be put off
   // These can be longer than the ring, and are sent as room appears.

@@ -133,8 +133,9 @@ std::optional<IntegrityCheck::Words> IntegrityCheck::words_of(const cl::Memory& 
 }
 
 IntegrityCheck::Proof IntegrityCheck::ask_for_proof(const std::optional<Words>& fetch) {
-  constexpr std::size_t places = 4 * CommandQueues::most;
-  const auto& ordered = queue_.queues.ordered();
+  constexpr std::size_t places = 2 * Scheduler::tracks;
+  // Later commands may change the words that are fetched, so they must wait.
+  const auto& ordered = fetch ? queue_.queues.ordered() : queue_.queues.gathered();
   if (!proofs_) proofs_.emplace(device_.context, ordered, places * 4 * proof_cells);
   const Words words = fetch.value_or(Words{cells_()});
   // The new link makes the answer differ from every earlier one that a dead device could leave in this place.

@@ -2,7 +2,8 @@
 
 namespace stint {
 
-CommandQueues::CommandQueues(const Device& device) : queues_(device.info.overlaps_slices() ? most : 1) {
+CommandQueues::CommandQueues(const Device& device)
+    : device_(device), queues_(device.info.overlaps_slices() ? most : 1) {
   for (auto& one : queues_) one = device.new_queue();
   of_device_[device.handle()] = queues_;
 }
@@ -14,7 +15,7 @@ void CommandQueues::move_to(const Device& own, const cl::Device& other) {
   queues_ = queues;
 }
 
-const cl::CommandQueue& CommandQueues::ordered() {
+void CommandQueues::join_fork() {
   if (fork_ && fork_->queues_used > 1) {
     std::vector<cl::Event> joined(fork_->queues_used - 1);
     for (unsigned number = 1; number < fork_->queues_used; ++number) {
@@ -25,7 +26,45 @@ const cl::CommandQueue& CommandQueues::ordered() {
   }
   fork_.reset();
   current_ = 0;
-  return queue();
+}
+
+const cl::CommandQueue& CommandQueues::queue_of(unsigned track) {
+  if (track == Scheduler::main_track) return queues_[0];
+  if (tracks_.at(track)() == nullptr) tracks_.at(track) = device_.new_queue();
+  return tracks_.at(track);
+}
+
+const cl::CommandQueue& CommandQueues::take(const Scheduler::Step& step) {
+  join_fork();
+  for (const auto& [track, place] : step.new_marks)
+    queue_of(track).enqueueMarkerWithWaitList(nullptr, &marks_[place]);
+  std::vector<cl::Event> awaited;
+  for (const auto& [track, place] : step.waits) {
+    queue_of(track).flush();
+    awaited.push_back(marks_.at(place));
+  }
+  while (!marks_.empty() && marks_.begin()->first <= scheduler_.settled()) marks_.erase(marks_.begin());
+  track_ = step.track;
+  is_beside_others_ = step.is_beside_others;
+  const cl::CommandQueue& taken = queue_of(track_);
+  if (!awaited.empty()) taken.enqueueBarrierWithWaitList(&awaited);
+  return taken;
+}
+
+const cl::CommandQueue& CommandQueues::ordered() { return take(scheduler_.barrier()); }
+
+const cl::CommandQueue& CommandQueues::gathered() { return take(scheduler_.gather()); }
+
+const cl::CommandQueue& CommandQueues::for_command(const Scheduler::Command& command) {
+  return take(scheduler_.place(command));
+}
+
+void CommandQueues::flush() {
+  queues_.at(current_).flush();
+  if (busy_side_tracks() == 0) return;
+  for (const auto& side : tracks_) {
+    if (side() != nullptr) side.flush();
+  }
 }
 
 const cl::CommandQueue& CommandQueues::for_launch(const Launch& launch) {

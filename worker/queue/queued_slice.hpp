@@ -17,6 +17,7 @@ struct QueuedSlice {
   struct Timed {
     Launch launch;
     KernelLedger::Id kernel = 0;
+    bool is_beside_others = false;
     std::vector<cl::Event> events;
   };
 

@@ -10,7 +10,7 @@ Seconds SliceMeter::record(const QueuedSlice& slice) {
   Seconds total{};
   Seconds longest{};
   const Seconds first_start = std::max(profile(slice.timed.front().events.front()).start, busy_until_);
-  for (const auto& [launch, kernel, events] : slice.timed) {
+  for (const auto& [launch, kernel, is_beside_others, events] : slice.timed) {
     Seconds time{};
     Seconds span{};
     Seconds longest_piece{};
@@ -22,8 +22,10 @@ Seconds SliceMeter::record(const QueuedSlice& slice) {
       longest_piece = std::max(longest_piece, end - start);
       busy_until_ = std::max(busy_until_, end);
     }
-    pacer_.record_launch(launch, {time, span, slice.sharing});
-    kernels_.add_time(kernel, launch.at, time, longest_piece);
+    // Beside another launch it may add no time, but it would take all of its span alone too.
+    const Seconds own = is_beside_others ? span : time;
+    pacer_.record_launch(launch, {own, span, slice.sharing});
+    kernels_.add_time(kernel, launch.at, own, longest_piece);
     longest = std::max(longest, longest_piece);
     total += time;
   }

@@ -37,14 +37,15 @@ void SliceQueue::open(const SliceOutline& slice) {
   heartbeat.slices();
 }
 
-void SliceQueue::begin_launch(const Launch& launch, const std::string& kernel, bool is_timed) {
-  queues.for_launch(launch);
+void SliceQueue::begin_launch(const Launch& launch, const std::string& kernel, bool is_timed,
+                              const std::optional<Scheduler::Command>& needs) {
+  needs ? queues.for_command(*needs) : queues.for_launch(launch);
   timing_ = is_timed;
   const auto id = phases_.kernels.id_of(kernel);
   phases_.kernels.count_part(id, launch.at, launch.is_cut());
   // The status should name a kernel before its first slice has ended.
   if (is_timed) phases_.tell_of_kernels(false);
-  if (is_timed) return open_.timed.push_back({launch, id});
+  if (is_timed) return open_.timed.push_back({launch, id, queues.is_beside_others()});
   const auto counted = std::ranges::find(open_.untimed, id, &KernelLedger::Untimed::kernel);
   ++(counted == open_.untimed.end() ? open_.untimed.emplace_back(KernelLedger::Untimed{id}) : *counted)
         .launches;
@@ -141,7 +142,7 @@ bool SliceQueue::retire_if_complete() {
 }
 
 void SliceQueue::wait_for_room() {
-  const auto room = window_.prepare(queues.is_forked());
+  const auto room = window_.prepare(queues.is_forked(), queues.busy_side_tracks());
   queues.spread_over(window_.queues());
   wait_until_at_most(room);
 }
@@ -180,7 +181,7 @@ void SliceQueue::wait_until_at_most(std::size_t slices, Seconds spin) {
 
 void SliceQueue::wait_for(const Task& task, const std::string& doing) {
   if (!task.valid()) return;
-  if (!is_ready(task)) queues.queue().flush();
+  if (!is_ready(task)) queues.flush();
   std::optional<std::uint64_t> announced_bytes;
   if (!in_flight_.empty()) heartbeat.slices();
   for (const auto start = Clock::now(); !is_ready(task);) {

@@ -30,8 +30,9 @@ class SliceQueue {
   // For a source that learns only while it enqueues what the open slice holds.
   void amend(const SliceOutline& slice);
   // The kernels that are enqueued between these two belong to the launch. The pacer learns from the timed
-  // ones.
-  void begin_launch(const Launch& launch, const std::string& kernel, bool is_timed);
+  // ones. With `needs`, it may run beside other commands.
+  void begin_launch(const Launch& launch, const std::string& kernel, bool is_timed,
+                    const std::optional<Scheduler::Command>& needs = {});
   void end_launch();
   void close(cl::Event end);
 

@@ -79,6 +79,29 @@ TEST_F(Journal, ShowsACommandOnlyOnceItIsPublished) {
   EXPECT_TRUE(reader.peek()->wishes.timing);
 }
 
+TEST(JournalPredecessors, HoldAllThatWasAddedWhateverTheirNumberAndDistance) {
+  const TemporaryFolder folder;
+  JournalWriter writer(folder / "journal", 0, 100'000);
+  JournalReader reader(folder / "journal", 100'000);
+  const auto sent = [&](const std::vector<CommandNumber>& commands) {
+    Predecessors given;
+    for (const CommandNumber command : commands) given.add(command);
+    writer.try_begin(Marker::type, {}, 0, given);
+    writer.publish();
+    const Predecessors got = reader.peek()->predecessors.value();
+    reader.advance();
+    for (const CommandNumber command : commands)
+      EXPECT_TRUE(command <= got.all_until || std::ranges::count(got.others, command) > 0) << command;
+    return got.all_until;
+  };
+  EXPECT_LT(sent({99'990, 99'999, 99'995}), 99'000U);
+  EXPECT_LT(sent({7, 99'999}), 99'000U);
+  EXPECT_EQ(sent({99'995, 99'991, 99'999, 99'990, 99'993}), 99'991U);
+  ASSERT_TRUE(try_write(writer, Release{7}));
+  writer.publish();
+  EXPECT_FALSE(reader.peek()->predecessors);
+}
+
 TEST_F(Journal, AsksForACheckpointWhenFullAndThenReusesItsBlocks) {
   JournalReader reader(file, 1);
   for (int round = 0; round < 4; ++round) {

@@ -1,0 +1,152 @@
+// A program's queues run side by side, in the order that it asks for.
+#include <gtest/gtest.h>
+
+#include <array>
+#include <atomic>
+#include <random>
+#include <thread>
+
+#include "tests/model/faults.hpp"
+#include "tests/model/host.hpp"
+#include "tests/model/served_run.hpp"
+
+namespace stint::model_test {
+namespace {
+
+using engine_test::KernelCall;
+
+// A program with several queues, and one kernel that each launch gives a number of its own.
+class ManyQueues : public Host {
+ public:
+  // `hook` gets that number before the launch does its work.
+  static RunOptions options(const std::function<void(cl_uint)>& hook) {
+    RunOptions options;
+    options.prepare_worker = [hook](WorkerThread& worker, const WorkerThread*) {
+      worker.gpu.kernels["fold"] = [hook](const KernelCall& call) {
+        hook(call.value<cl_uint>(2));
+        call.buffer(0)[0] = folded(call.buffer(0)[0], call.buffer(1)[0], call.value<cl_uint>(2));
+      };
+    };
+    return options;
+  }
+  static cl_uint folded(cl_uint out, cl_uint in, cl_uint number) { return out * 31 + in + number; }
+
+  cl_command_queue new_queue(cl_command_queue_properties flags = 0) {
+    return make(client().clCreateCommandQueue, context, client_device(), flags);
+  }
+  cl_event fold(cl_command_queue on, cl_mem out, cl_mem in, cl_uint number,
+                const std::vector<cl_event>& waits = {}) {
+    set_argument(fold_, 0, out);
+    set_argument(fold_, 1, in);
+    set_argument(fold_, 2, number);
+    cl_event event = nullptr;
+    must(client().clEnqueueTask(on, fold_, static_cast<cl_uint>(waits.size()),
+                                waits.empty() ? nullptr : waits.data(), &event));
+    return keep(event);
+  }
+
+ private:
+  // With a float, all launches are of one kind.
+  cl_kernel fold_ = kernel(build("kernel void fold(global uint* out, global const uint* in, float number) "
+                                 "{ *out = *out * 31 + *in + as_uint(number); }"),
+                           "fold");
+};
+
+class SideBySide : public testing::TestWithParam<bool> {};
+
+INSTANTIATE_TEST_SUITE_P(, SideBySide, testing::Bool(),
+                         [](const auto& test) { return test.param ? "OutOfOrder" : "EightQueues"; });
+
+TEST_P(SideBySide, EachLaunchMeetsAllOthers) {
+  constexpr cl_uint launches = 8;
+  std::atomic<cl_uint> arrived = 0;
+  const ServedRun run(ManyQueues::options([&](cl_uint) {
+    ++arrived;
+    wait_until("the other launches", [&] { return arrived >= launches; });
+  }));
+  ManyQueues host;
+  cl_command_queue out_of_order = host.new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  cl_mem in = host.upload({100});
+  std::array<cl_mem, launches> outs{};
+  for (cl_mem& out : outs) out = host.zeros(1);
+  cl_event last = nullptr;
+  for (cl_uint i = 0; i < launches; ++i)
+    last = host.fold(GetParam() ? out_of_order : host.new_queue(), outs.at(i), in, i);
+  wait_for(last);
+  for (cl_uint i = 0; i < launches; ++i) EXPECT_EQ(host.values(outs.at(i)), Words{100 + i});
+  EXPECT_EQ(run.counters().restarts, 0U);
+}
+
+// Most launches share no memory with those that they wait for, so only the program's own order holds them
+// back. Others share memory without an event, and Stint keeps the order of their calls.
+TEST(GeneratedQueues, KeepTheOrderOfEventsAndOfMemoryUnderFaults) {
+  constexpr cl_uint launches = 300;
+  int struck = 0;
+  for (std::uint32_t seed = 0; seed < 6 || struck < 12; ++seed) {
+    std::array<std::vector<cl_uint>, launches> follows;
+    // These say when each launch first began, and first ended. A stronger order would hide races.
+    constexpr auto relaxed = std::memory_order_relaxed;
+    std::atomic<int> clock = 0;
+    std::array<std::atomic<int>, launches> began{};
+    std::array<std::atomic<int>, launches> ended{};
+    const auto note = [&](std::atomic<int>& moment) {
+      if (moment.load(relaxed) == 0) moment.store(clock.fetch_add(1, relaxed) + 1, relaxed);
+    };
+    GeneratedFaults faults(seed, {FaultKind::loud, FaultKind::frozen, FaultKind::zeros, FaultKind::crash},
+                           400);
+    RunOptions options = ManyQueues::options([&](cl_uint number) {
+      note(began.at(number));
+      if (number % 7 == 0) std::this_thread::sleep_for(500us);
+      note(ended.at(number));
+    });
+    options.settings.checkpoint_every = 5ms;
+    options.prepare_worker = [&, add = options.prepare_worker](WorkerThread& worker, const auto* previous) {
+      add(worker, previous);
+      if (seed % 3 != 0) faults(worker, previous);
+    };
+    const ServedRun run(options);
+    ManyQueues host;
+    const std::array queues{host.new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), host.queue,
+                            host.new_queue(), host.new_queue(CL_QUEUE_PROFILING_ENABLE)};
+    // The next launch on each queue must follow these.
+    std::array<std::vector<cl_uint>, queues.size()> due;
+    std::vector<cl_uint> since_barrier;
+    std::array<cl_mem, 24> buffers{};
+    for (cl_mem& buffer : buffers) buffer = host.zeros(1);
+    std::array<cl_uint, buffers.size()> model{};
+    std::vector<cl_event> events;
+
+    std::mt19937 random(seed);
+    for (cl_uint number = 0; number < launches; ++number) {
+      const auto recent = [&] { return static_cast<cl_uint>(number - 1 - random() % std::min(number, 12U)); };
+      const auto on = random() % queues.size();
+      if (number > 0 && random() % 8 == 0) {
+        due.at(on).push_back(recent());
+        must(client().clEnqueueBarrierWithWaitList(queues.at(on), 1, &events[due.at(on).back()], nullptr));
+      } else if (on == 0 && random() % 8 == 0) {
+        must(client().clEnqueueBarrierWithWaitList(queues[0], 0, nullptr, nullptr));
+        due[0].insert(due[0].end(), since_barrier.begin(), since_barrier.end());
+        since_barrier.clear();
+      }
+      follows.at(number) = due.at(on);
+      std::vector<cl_event> waits(number > 0 && random() % 3 == 0 ? 1 + random() % 5 : 0);
+      for (cl_event& wait : waits) wait = events[follows.at(number).emplace_back(recent())];
+      const auto out = random() % buffers.size();
+      const auto in = random() % buffers.size();
+      model.at(out) = ManyQueues::folded(model.at(out), model.at(in), number);
+      events.push_back(host.fold(queues.at(on), buffers.at(out), buffers.at(in), number, waits));
+      (on == 0 ? since_barrier : due.at(on)).push_back(number);
+    }
+    for (std::size_t i = 0; i < buffers.size(); ++i)
+      ASSERT_EQ(host.values(buffers.at(i)), Words{model.at(i)});
+    for (cl_uint number = 0; number < launches; ++number) {
+      for (const cl_uint earlier : follows.at(number))
+        ASSERT_LT(ended.at(earlier), began.at(number))
+            << number << " passed " << earlier << ", seed " << seed;
+    }
+    struck += faults.count();
+  }
+}
+
+}  // namespace
+}  // namespace stint::model_test

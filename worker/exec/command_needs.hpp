@@ -1,0 +1,17 @@
+#pragma once
+
+#include "shared/journal/journal.hpp"
+#include "shared/slicing/scheduler.hpp"
+#include "worker/exec/kernel_launch.hpp"
+
+// These tell the scheduler what a program's command must follow. They return nothing for a command that may
+// run beside no other.
+namespace stint::exec {
+
+// For a command that is no launch.
+std::optional<Scheduler::Command> needs_of(const journal::Record& record, ObjectTable& objects);
+// For a launch that runs whole.
+std::optional<Scheduler::Command> needs_of(const journal::Record& record, const KernelLaunch& launch,
+                                           bool fills_device, ObjectTable& objects);
+
+}  // namespace stint::exec
