@@ -2,6 +2,7 @@
 //   c++ -O2 primes.cpp -o primes -lOpenCL
 //   stint exec -- ./primes 1000000000
 // It needs OpenCL's C++ header, which Debian has in opencl-clhpp-headers.
+#define CL_HPP_CL_1_2_DEFAULT_BUILD
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
