@@ -33,6 +33,14 @@ bool has_stint_failed(const Act& act) { return !message_with(act, "Do not trust 
 
 bool has_launched(const Rehearsal& seen) { return !seen.first.status.kernels.empty(); }
 
+// Each check kills a worker, so a few in a row use up the reset limit, and the next one only waits.
+std::string more_time_advice(const Act& act) {
+  return message_with(act, "to stay within the reset limit").empty()
+             ? "Give it more time with --stop-after."
+             : "Stint was waiting to stay within the reset limit, as after several checks in a row. Try "
+               "again in a minute.";
+}
+
 Answer entrance_answer(const Rehearsal& seen) {
   const Act& act = seen.first;
   if (const auto warning = message_with(act, "NOT PROTECTED"); !warning.empty() && act.status.device.empty())
@@ -47,17 +55,21 @@ Answer entrance_answer(const Rehearsal& seen) {
   }
   if (has_launched(seen)) return {good, fmt::format("Yes, on {}.", act.status.device)};
   if (has_stint_failed(act)) return {bad, "Yes, but " + act.status.last_failure.value_or("it failed.")};
-  return {bad,
-          fmt::format("Yes, but {} launched no kernel, so the rest could not be tried.{}", seen.program,
-                      act.status.state == RunState::stopped ? "\nGive it more time with --stop-after." : "")};
+  return {bad, fmt::format("Yes, but {} launched no kernel, so the rest could not be tried.{}", seen.program,
+                           act.status.state == RunState::stopped ? "\n" + more_time_advice(act) : "")};
 }
 
 Answer kernel_answer(const KernelRecord& kernel, double limit_s) {
   const auto time = [](double seconds) { return time_text(Seconds(seconds)); };
   const auto launch =
       fmt::format("'{}' has a launch of {} or more", kernel.name, time(kernel.longest_launch_s));
-  if (kernel.treatment == Treatment::unprotected && came_near_limit(kernel, limit_s))
-    return {bad, fmt::format("{}, and Stint cannot cut it, because {}.", launch, kernel.reason)};
+  if (kernel.treatment == Treatment::unprotected && came_near_limit(kernel, limit_s)) {
+    const bool is_from_binary = kernel.reason.find("from a binary") != std::string::npos;
+    return {bad, fmt::format("{}, and Stint cannot cut it, because {}.{}", launch, kernel.reason,
+                             is_from_binary
+                                 ? "\nEmpty the program's cache of binaries, so that it builds from source."
+                                 : "")};
+  }
   if (kernel.treatment == Treatment::suspended) {
     return {good, fmt::format("{}. Stint stops inside its work-items, so you need do nothing.{}", launch,
                               came_near_limit(kernel, limit_s)
@@ -79,9 +91,9 @@ Answer watchdog_answer(const Rehearsal& seen) {
   const double limit_s = status.watchdog_s.value_or(usual_watchdog_s);
   const auto kernels = kernels_to_show(status);
   std::vector<std::string> lines{
-      status.watchdog_s
-          ? fmt::format("The limit is {}.", time_text(Seconds(limit_s)))
-          : "This device has none, so this is about Windows' usual limit. Try that with --watchdog 2s."};
+      status.watchdog_s ? fmt::format("The limit is {}.", time_text(Seconds(limit_s)))
+                        : "This device has no watchdog, so this answer is for Windows' usual limit of 2 s.\n"
+                          "To rehearse under that limit, add --watchdog 2s."};
   Finding::Verdict verdict = good;
   for (const auto& kernel : kernels) {
     const auto [its_verdict, line] = kernel_answer(kernel, limit_s);
@@ -90,9 +102,14 @@ Answer watchdog_answer(const Rehearsal& seen) {
     // Stint makes a slice shorter only where a watchdog calls for that.
     const bool is_moot =
         its_verdict == bad && !status.watchdog_s && kernel.treatment != Treatment::unprotected;
-    lines.push_back(is_moot ? fmt::format("'{}' has a launch of {} or more.", kernel.name,
-                                          time_text(Seconds(kernel.longest_launch_s)))
-                            : line);
+    lines.push_back(
+        is_moot
+            ? fmt::format(
+                  "'{0}' has a launch of {1} or more, and a slice of it took {2}.\nStint takes no checkpoint "
+                  "within a slice. To have it stop inside the work-items here too, add --suspend {0}.",
+                  kernel.name, time_text(Seconds(kernel.longest_launch_s)),
+                  time_text(Seconds(kernel.longest_slice_s)))
+            : line);
   }
   if (const auto refusal = message_with(seen.first, "cannot stop inside"); verdict == bad && !refusal.empty())
     lines.push_back(refusal);
@@ -105,8 +122,8 @@ Answer watchdog_answer(const Rehearsal& seen) {
 
 Answer reset_answer(const Rehearsal& seen) {
   const Status& end = seen.first.status;
-  if (has_launched(seen) && has_stint_failed(seen.first))
-    return {bad, "No. " + end.last_failure.value_or("Stint failed.")};
+  if (!has_launched(seen)) return {not_shown, "No kernel ran."};
+  if (has_stint_failed(seen.first)) return {bad, "No. " + end.last_failure.value_or("Stint failed.")};
   if (!seen.at_kill || end.counters.restarts <= seen.at_kill->counters.restarts)
     return {not_shown, "The program had finished with the device before a worker could be killed."};
   if (end.state != RunState::done && end.state != RunState::stopped)
@@ -116,7 +133,7 @@ Answer reset_answer(const Rehearsal& seen) {
   const bool has_redone_all = end.counters.kernel_s > 2 * seen.at_kill->counters.kernel_s + 1;
   if (end.state == RunState::stopped && reach(end.position) <= reach(seen.at_kill->position) &&
       !has_redone_all)
-    return {not_shown, "It had got no further by its stop. Give it more time with --stop-after."};
+    return {not_shown, "It had got no further by its stop. " + more_time_advice(seen.first)};
   return {good, "Yes. It went on after its worker was killed."};
 }
 
@@ -139,7 +156,7 @@ Answer resume_answer(const Rehearsal& seen) {
   if (act.status.state != RunState::done && act.status.state != RunState::stopped)
     return {bad, fmt::format("No. The second time, it ended with exit code {}.", act.exit_code)};
   if (seen.first.status.resumable.value_or(Position()).steps_done == 0)
-    return {not_shown, "It had no checkpoint yet. Give it more time with --stop-after."};
+    return {not_shown, "It had no checkpoint yet. " + more_time_advice(seen.first)};
   if (act.status.state == RunState::stopped &&
       act.status.counters.slices <= seen.first.status.counters.slices)
     return {not_shown, "It had not caught up with its history when the time was over."};

@@ -48,6 +48,25 @@ def test_a_program_with_a_seed_that_ends_early(stint):
     assert "No kernel has met it" in answers["watchdog"]["message"]
 
 
+def test_a_long_slice_without_a_watchdog(stint, simulate):
+    driver = simulate(dear_item_ms=1200)
+    program = PROGRAM.replace("(1024,)", "(1,)")
+    flags = ["--json", "--watchdog", "none"]
+    ended = stint("check", *flags, "--", "/usr/bin/python3", "-c", program, 7, 1024, 1, environment=driver.environment)
+    (answer,) = [each for each in ended.json()["answers"] if each["name"] == "watchdog"]
+    assert answer["ok"] and "--watchdog 2s" in answer["message"] and "--suspend slow" in answer["message"]
+
+
+def test_a_wait_for_the_reset_limit_is_named(stint, case, simulate):
+    run = case("counter", steps=4 * 10**9)
+    failing = run.start(driver=simulate(faults=5, after_launches=10), watchdog="2s", reset_limit="5/1h")
+    run.reaches(failing, lambda status: status["restarts"] >= 3, "three resets")
+    run.command("stop")
+    flags = ["--watchdog", "2s", "--stop-after", "4s"]
+    ended = stint("check", *flags, "--", *COUNTING, 0, exits=1)
+    assert "reset limit" in ended.out and "--stop-after" not in ended.out
+
+
 def test_a_history_that_fills(stint):
     _, answers = check(stint, "7", 2**18, 40, flags=["--history", "4MiB"], exits=1)
     assert [answers[name]["ok"] for name in ("history", "resume")] == [False, False]
