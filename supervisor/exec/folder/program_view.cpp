@@ -67,12 +67,9 @@ ProgramBuffer buffer_called(const Path& path, const std::vector<ProgramBuffer>& 
 
 ArraySet arrays_of_contexts(const Path& path, const std::map<std::uint32_t, Stored>& contexts,
                             const std::optional<std::string>& only) {
-  ArraySet set{.file = path,
-               .checkpoint = Checkpoint(),
-               .why_empty = ": no context has taken one and is still open.",
-               .when_filled =
-                   ".\nA program has them only once it has used a device for a second, and until it releases "
-                   "its context."};
+  const std::string why_none =
+      ".\nA program has them only once it has used a device for a second, and until it releases its context.";
+  ArraySet set{.file = path, .checkpoint = Checkpoint(), .why_empty = why_none, .when_filled = why_none};
   if (contexts.empty()) return set;
   auto buffers = buffers_in(contexts);
   const Stored* shown = &std::ranges::max_element(contexts, {}, [](const auto& context) {
@@ -150,6 +147,11 @@ ArraySet ProgramView::arrays(const Only& only, bool past_damage) const {
       newest[number] = *found;
   }
   ArraySet set = arrays_of_contexts(run_.root, newest, only);
+  if (newest.empty() && last_status(run_).state == RunState::done) {
+    set.why_empty = set.when_filled =
+        ", because the program has finished.\nStint then deletes them. The results are what the program "
+        "itself wrote.";
+  }
   if (past_damage) set.warn_of_newer(faults);
   return set;
 }

@@ -119,6 +119,8 @@ def test_a_running_program_can_be_read(run):
     (run.cwd / "enough").touch()
     supervisor.ends(0)
     follower.ends(0)
+    assert "has finished" in run.command("inspect").out
+    assert "has finished" in run.command("export", "add.ramp", "ramp.npy", exits=2).err
 
 
 def test_buffers_of_the_same_name_are_told_apart_by_number(run):
