@@ -7,6 +7,7 @@
 #include "shared/platform/power.hpp"
 #include "supervisor/commands/choose_view.hpp"
 #include "supervisor/commands/commands.hpp"
+#include "supervisor/folder/command_word.hpp"
 #include "supervisor/registry/run_list.hpp"
 #include "supervisor/report/console.hpp"
 #include "supervisor/report/json_output.hpp"
@@ -23,10 +24,14 @@ struct UnfinishedRun {
   std::optional<int> exit_code;
 };
 
+bool was_stopped_on_purpose(const RunStatus& status) {
+  return status.state == RunState::stopped && !status.stopped_by_system;
+}
+
 std::string why_not_resumed(const RunStatus& status) {
   if (status.state == RunState::unreadable) return "it cannot be read";
   if (status.state == RunState::failed) return "it has failed";
-  if (status.state == RunState::stopped && !status.stopped_by_system) return "it was stopped on purpose";
+  if (was_stopped_on_purpose(status)) return "it was stopped on purpose";
   if (status.needs_producer) return "it reads a stream, and needs its producer";
   return status.is_inside_program ? "the program that started it will do so again" : "";
 }
@@ -87,6 +92,8 @@ ExitCode resume_all(const Options& options) {
     const auto folder = to_text(run.folder);
     write_error(run.why_left.empty() ? fmt::format("Resuming {}.\n", folder)
                                      : fmt::format("Leaving {}: {}.\n", folder, run.why_left));
+    if (was_stopped_on_purpose(run.status) && !run.status.needs_producer && !run.status.is_inside_program)
+      write_error(fmt::format("To go on with it: stint resume {}\n", command_word(run.folder)));
     if (run.why_left.empty())
       run.supervisor.emplace(std::vector<std::string>{"resume", folder, "--queue"}, options.json);
   }

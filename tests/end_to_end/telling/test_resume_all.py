@@ -45,7 +45,8 @@ def test_jobs_take_turns_and_those_stopped_on_purpose_stay(endless, stint):
     assert set(second.results()["counts"]) == {second.status()["steps_done"]}
     assert [answer[str(run.folder)]["exit_code"] for run in (first, second, by_ctrl_c)] == [75, 0, None]
     assert by_ctrl_c.digests("") == before
-    assert stint("resume", all=True).err.count("stopped on purpose") == 2
+    told = stint("resume", all=True).err
+    assert told.count("stopped on purpose") == told.count("To go on with it: stint resume ") == 2
 
 
 def test_a_stream_is_not_ended_for_want_of_its_producer(case, stint):
