@@ -77,7 +77,7 @@ _stint() {{
   local -a names=(
 {}  )
   if ((CURRENT == 2)); then
-    _describe command names
+    _describe command names || _files
     return
   fi
   local dashes=${{words[(i)--]}}
@@ -116,7 +116,7 @@ std::string powershell_script(const Description& stint) {
     $flags, $words = $commands[$before[1]]
     if ($word.StartsWith('-')) {{ $choices = -split $flags }} elseif ($before.Count -eq 2) {{ $choices = -split $words }}
   }}
-  $choices | Where-Object {{ $_.StartsWith($word) }} | ForEach-Object {{
+  $choices | Where-Object {{ $_ -and $_.StartsWith($word) }} | ForEach-Object {{
     [System.Management.Automation.CompletionResult]::new($_, $_, 'ParameterValue', $_)
   }}
 }}
