@@ -75,7 +75,10 @@ std::pair<std::uint64_t, std::uint64_t> parse_shard(const std::string& text, con
 
 Shape parse_shape(const std::string& text, const std::string& flag) {
   Shape shape;
-  for (const auto& extent : CLI::detail::split(text, ',')) shape.push_back(parse_count(extent, flag));
+  for (const auto& extent : CLI::detail::split(text, ',')) {
+    const bool is_number = !extent.empty() && extent.find_first_not_of("0123456789") == std::string::npos;
+    shape.push_back(is_number ? parse_count(extent, flag) : 0);
+  }
   if (text.ends_with(',') || std::ranges::count(shape, 0) > 0)
     refuse("{} cannot be \"{}\". Write it like 512,512.", flag, text);
   return shape;
@@ -146,7 +149,7 @@ void add_program_flags(CLI::App& command, Options& options) {
   add_value(command, "--grace", "TIME", options.grace, parse_time,
             "How long the program has to end after a stop (default: 30s)")
       ->group(group);
-  command.add_flag("--quiet", options.quiet, "Show only failures")->group(group);
+  command.add_flag("--quiet", options.quiet, "Show only failures and warnings")->group(group);
   // Only `check` gives this, to the supervisors that it starts.
   command.add_flag("--rehearsal", options.is_rehearsal)->group("");
 }
@@ -268,7 +271,7 @@ const std::array all_commands{
               add_running_flags(command, options);
             }},
     Command{"resume", resume_command, "Go on with a run, with the flags last used",
-            "stint resume heat.run --steps 200000\n  stint resume --all",
+            "stint resume python3.run\n  stint resume heat.run --steps 200000\n  stint resume --all",
             [](CLI::App& command, Options& options) {
               command.add_option("DIR", options.target, "The run's folder")->type_name("");
               command.add_flag("--all", options.all, "Resume each of your interrupted runs, in a queue");
@@ -279,10 +282,12 @@ const std::array all_commands{
               add_running_flags(command, options);
               add_program_flags(command, options);
             }},
-    Command{"stop", stop_command, "Have a running job checkpoint and exit", "stint stop render.run --finish",
+    Command{"stop", stop_command, "End a run at a checkpoint, so that it can be resumed",
+            "stint stop python3.run\n  stint stop render.run --finish",
             [](CLI::App& command, Options& options) {
               add_target(command, options, "DIR", "The run's folder");
-              command.add_flag("--finish", options.finish, "Complete the step and write the results instead");
+              command.add_flag("--finish", options.finish,
+                               "Have a job complete its step and write its results instead");
               command.add_flag("--force", options.force, "Stop even if a resume would have to do work again");
             }},
     Command{
@@ -335,10 +340,13 @@ const std::array all_commands{
               add_shape_flags(command, options);
             }},
     Command{"export", export_command, "Write one buffer of the newest checkpoint to a file",
-            "stint export heat.run grid grid.png --follow",
+            "stint export heat.run grid grid.png --follow\n"
+            "  stint export python3.run blur.pixels now.png --shape 512,512 --type float",
             [](CLI::App& command, Options& options) {
               add_run_to_read(command, options, "DIR|FILE", "A run's folder, a checkpoint or a .npy file");
-              add_value(command, "BUFFER", "", options.buffer, as_text, "The buffer's name")->required();
+              add_value(command, "BUFFER", "", options.buffer, as_text,
+                        "The buffer's name, as `stint inspect` shows it")
+                  ->required();
               command
                   .add_option(
                       "OUT", options.out,
@@ -409,7 +417,7 @@ std::vector<std::string> command_names() {
 // The parser will fill `options`.
 void declare_commands(CLI::App& app, Options& options) {
   app.name("stint");
-  app.description("Stint runs long OpenCL jobs through driver resets, crashes and reboots.");
+  app.description("Stint runs long OpenCL programs and jobs through driver resets, crashes and reboots.");
   app.set_version_flag("--version", fmt::format("stint {}", stint_version()));
   app.require_subcommand(0, 1);
   app.allow_windows_style_options(false);

@@ -49,6 +49,14 @@ stint \- run long OpenCL work through driver resets
 COMMAND [FLAGS] [ARGUMENTS]
 .SH DESCRIPTION
 {}
+It cuts unchanged kernels into short slices, so that they fit under the system's watchdog, and takes checkpoints.
+.PP
+Before you leave a program alone, rehearse it with
+.BR "stint check" .
+Then start it with
+.BR "stint exec" .
+A resume starts the program again, and saves the device's work only if the program asks for the same work again.
+So give it a fixed random seed, or a restart file of its own.
 .SH COMMANDS
 )",
                                  stint_version(), roff(stint.summary));

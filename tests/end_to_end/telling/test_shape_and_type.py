@@ -31,6 +31,7 @@ def test_what_does_not_fit_is_refused(stint):
     assert "no whole number" in stint("inspect", "odd.npy", type="double", exits=2).err
     for shape in ["7,7", "0", "48,", "6x8", "", f"{2**62},4", "-6,-8"]:
         stint("export", "flat.npy", "flat", "out.npy", shape=shape, exits=2)
+    assert "like 512,512" in stint("inspect", "flat.npy", shape="6x8", exits=2).err
     assert "float4" in stint("inspect", "flat.npy", type="float5", exits=2).err
     assert not (stint.logs / "out.npy").exists()
 
