@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <stdexcept>
 #include <vector>
 
 #include "shared/platform/windows/handle.hpp"
@@ -26,8 +27,8 @@ bool take_over_standard_output(HANDLE file) {
       return false;
     if (copy == wanted) return true;
   }
-  SetLastError(ERROR_INVALID_HANDLE);
-  return false;
+  // This is no Error, since a new worker will have better luck.
+  throw std::runtime_error("another thread took the handle of the worker's standard output");
 }
 
 }  // namespace
