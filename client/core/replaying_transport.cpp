@@ -59,15 +59,21 @@ void ReplayingTransport::give(const journal::HistoryEntry& entry, const Expectat
   finished_ = last_sent();
 }
 
-// The duration, and the pause before it, are the stored ones. So a program that tunes by them makes the same
-// choices again.
+// The duration, and the pause or overlap before it, are the stored ones. So a program that tunes by them
+// makes the same choices again.
 void ReplayingTransport::add_time(journal::Timing& timing, const journal::Timing& stored) {
-  const auto pause = stored_time_ == 0 ? 0 : std::max(stored.start, stored_time_) - stored_time_;
-  stored_time_ = stored.start + stored.duration;
-  replayed_time_ = std::max(replayed_time_ + pause, journal::timing_now());
-  if (timing.start == 0) timing.start = replayed_time_;
+  // A start that lies much further back than the commands beside it is from the clock of another boot.
+  constexpr std::uint64_t most_lead_ns = 1'000'000'000;
+  if (stored.start >= stored_time_ || stored.start + most_lead_ns < overlap_began_) {
+    const auto pause = stored_time_ == 0 ? 0 : std::max(stored.start, stored_time_) - stored_time_;
+    replayed_time_ = std::max(replayed_time_ + pause, journal::timing_now());
+    overlap_began_ = stored_time_ = stored.start;
+  }
+  if (timing.start == 0) timing.start = replayed_time_ - (stored_time_ - stored.start);
   timing.duration += stored.duration;
-  replayed_time_ += stored.duration;
+  const auto further = std::max(stored.start + stored.duration, stored_time_) - stored_time_;
+  stored_time_ += further;
+  replayed_time_ += further;
 }
 
 void ReplayingTransport::await_end(const std::string& obstacle) {

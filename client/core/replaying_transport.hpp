@@ -33,8 +33,9 @@ class ReplayingTransport final : public Transport {
   std::optional<Replay> replay_;  // It ends at the handover.
   std::optional<Replay::Handover> handover_;
   Replay::Command encoded_;          // Its memory serves one command after another.
-  std::uint64_t replayed_time_ = 0;  // The last replayed command ended then, as timing_now() counts.
-  std::uint64_t stored_time_ = 0;    // It ended then the first time.
+  std::uint64_t replayed_time_ = 0;  // The replayed commands had all ended then, as timing_now() counts.
+  std::uint64_t stored_time_ = 0;    // They had ended then the first time.
+  std::uint64_t overlap_began_ = 0;  // The last one that overlapped no earlier one began then.
   std::atomic<CommandNumber> last_sent_ = 0;
 };
 

@@ -89,9 +89,9 @@ Occupancy Pacer::occupancy(const Range& range) const {
           is_cpu_ || range.has_local ? 1 : largest_gpu_group / smallest_gpu_group};
 }
 
-bool Pacer::fills_device(const Range& range) const {
+double Pacer::share_of_device(const Range& range) const {
   const Occupancy sizes = occupancy(range);
-  return range.items() >= sizes.layer * sizes.depth;
+  return static_cast<double>(range.items()) / static_cast<double>(sizes.layer * sizes.depth);
 }
 
 std::uint64_t Pacer::wave(const Range& range) const {

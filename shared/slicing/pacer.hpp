@@ -35,7 +35,8 @@ class Pacer {
   // The most that the launch may take by itself. It is zero without a watchdog, where nothing needs a bound.
   [[nodiscard]] Seconds longest(const Launch& launch) const;
   [[nodiscard]] Occupancy occupancy(const Range& range) const;
-  [[nodiscard]] bool fills_device(const Range& range) const;
+  // This is 1 or more for a range that fills the device.
+  [[nodiscard]] double share_of_device(const Range& range) const;
   [[nodiscard]] std::uint64_t filling_items() const { return filling_items_; }
   // Inside the tuning's failure window: the launch is a slice of its own, and runs with no other in flight.
   [[nodiscard]] bool is_careful(const Cursor& at) const;

@@ -93,6 +93,17 @@ void Scheduler::add_waits(const Places& needs, Step& step) {
   }
 }
 
+bool Scheduler::needs_room(const Command& command) {
+  if (command.share == 0 || command.share >= 1) return command.share > 0;
+  const Places needs = needs_of(command);
+  double load = command.share;
+  for (unsigned track = 0; track < tracks; ++track) {
+    const Track& its = tracks_.at(track);
+    if (its.last_launch > std::max(needs.at(track), settled_)) load += its.largest_share;
+  }
+  return load > 1;
+}
+
 Scheduler::Step Scheduler::place(const Command& command) {
   const Places needs = needs_of(command);
   Step step;
@@ -104,6 +115,10 @@ Scheduler::Step Scheduler::place(const Command& command) {
   Track& track = tracks_.at(step.track);
   track.last = ++count_;
   track.last_kind = command.kind;
+  if (command.share > 0) {
+    track.largest_share = std::max(command.share, track.last_launch > settled_ ? track.largest_share : 0);
+    track.last_launch = count_;
+  }
   entries_.push_back({command.number, {step.track, count_}});
   for (const Use& use : command.uses) {
     Users& users = users_[use.memory];

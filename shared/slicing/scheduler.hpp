@@ -29,6 +29,7 @@ class Scheduler {
     std::uint64_t all_until = 0;
     std::vector<std::uint64_t> after;
     std::vector<Use> uses;
+    double share = 0;  // A launch takes this part of the device's compute units.
   };
   // An event that completes when its track has ended this place.
   struct Mark {
@@ -43,6 +44,9 @@ class Scheduler {
     bool is_beside_others = false;  // The command does not follow all earlier ones.
   };
 
+  // Returns whether the command needs a barrier before it, because it would not fit on the device with the
+  // launches beside it. It would gain nothing there, and would stretch their times and hold up their proofs.
+  bool needs_room(const Command& command);
   Step place(const Command& command);
   // Has the main track follow all commands so far. Later commands need not follow what it does next.
   Step gather();
@@ -69,6 +73,8 @@ class Scheduler {
   struct Track {
     Place last = 0;
     std::uint64_t last_kind = 0;
+    Place last_launch = 0;
+    double largest_share = 0;  // This covers all of its launches that are not settled.
     Places follows{};
     std::deque<KeptMark> marks;
   };

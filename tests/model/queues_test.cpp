@@ -77,6 +77,36 @@ TEST_P(SideBySide, EachLaunchMeetsAllOthers) {
   EXPECT_EQ(run.counters().restarts, 0U);
 }
 
+TEST(LostQueue, GivesTheProgramNoData) {
+  std::atomic<std::thread::id> lost;
+  RunOptions options = ManyQueues::options([](cl_uint) {});
+  std::atomic<bool> has_begun = false;
+  options.prepare_worker = [&, add = options.prepare_worker](WorkerThread& worker, const auto* previous) {
+    add(worker, previous);
+    if (previous != nullptr) return;
+    // Each queue is a thread. The first launch holds one, and the second finds another, which it loses.
+    for (const std::string name : {"fold", "stint_note"}) {
+      auto& kernel = worker.gpu.kernels.at(name);
+      kernel = [&, is_fold = name == "fold", plain = kernel](const KernelCall& call) {
+        if (is_fold && call.value<cl_uint>(2) == 1)
+          wait_until("the second launch", [&] { return has_begun.load(); });
+        if (is_fold && call.value<cl_uint>(2) == 2) lost = std::this_thread::get_id();
+        if (lost != std::this_thread::get_id()) return plain(call);
+        has_begun = true;
+      };
+    }
+  };
+  const ServedRun run(options);
+  ManyQueues host;
+  cl_command_queue other = host.new_queue();
+  cl_mem in = host.upload({100});
+  const std::array outs{host.zeros(1), host.zeros(1)};
+  host.fold(host.queue, outs[0], in, 1);
+  wait_for(host.fold(other, outs[1], in, 2));
+  EXPECT_EQ(host.values(outs[1]), Words{102});
+  EXPECT_EQ(run.counters().restarts, 1U);
+}
+
 // Most launches share no memory with those that they wait for, so only the program's own order holds them
 // back. Others share memory without an event, and Stint keeps the order of their calls.
 TEST(GeneratedQueues, KeepTheOrderOfEventsAndOfMemoryUnderFaults) {

@@ -7,10 +7,6 @@
 namespace stint::exec {
 namespace {
 
-// No object has this id. A launch that fills the device counts as writing it, and a smaller one as reading
-// it. The first would gain nothing beside another launch, and its time would mislead the pacer.
-constexpr ObjectId compute_units = 0;
-
 Scheduler::Command as_program_asks(const journal::Record& record) {
   const journal::Predecessors& asked = record.predecessors.value();
   return {record.number, record.type, asked.all_until, {asked.others.begin(), asked.others.end()}, {}};
@@ -40,14 +36,14 @@ std::optional<Scheduler::Command> needs_of(const journal::Record& record, Object
 }
 
 std::optional<Scheduler::Command> needs_of(const journal::Record& record, const KernelLaunch& launch,
-                                           bool fills_device, ObjectTable& objects) {
+                                           double share, ObjectTable& objects) {
   // Printed lines keep their order, and a foreign binary's kernels may share variables.
   const journal::Launch& command = launch.command();
   if (!record.predecessors || launch.may_print() || objects.program(command.program).built.is_foreign())
     return std::nullopt;
   auto needs = as_program_asks(record);
   needs.kind = boost::hash_value(std::pair(command.program, command.kernel));
-  needs.uses.push_back({compute_units, fills_device});
+  needs.share = share;
   for (std::size_t i = 0; i < command.arguments.size(); ++i) {
     const journal::Argument& argument = command.arguments[i];
     if (argument.kind != journal::Argument::Kind::memory || argument.number == 0) continue;

@@ -10,8 +10,8 @@ namespace stint::exec {
 
 // For a command that is no launch.
 std::optional<Scheduler::Command> needs_of(const journal::Record& record, ObjectTable& objects);
-// For a launch that runs whole.
+// For a launch that runs whole, on this share of the device.
 std::optional<Scheduler::Command> needs_of(const journal::Record& record, const KernelLaunch& launch,
-                                           bool fills_device, ObjectTable& objects);
+                                           double share, ObjectTable& objects);
 
 }  // namespace stint::exec

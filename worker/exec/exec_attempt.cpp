@@ -373,8 +373,8 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
                             part.why_uncut);
   const bool is_as_asked = part.is_whole && launch.can_run_as_asked();
   const auto needs = is_as_asked && runner_->record().predecessors && may_run_side_by_side()
-                         ? needs_of(runner_->record(), launch, engine_.pacer().fills_device(launch.range()),
-                                    runner_->objects())
+                         ? needs_of(runner_->record(), launch,
+                                    engine_.pacer().share_of_device(launch.range()), runner_->objects())
                          : std::nullopt;
   queue.begin_launch(part.launch, launch.kernel().name, is_timed, needs);
   if (is_as_asked) {

@@ -18,6 +18,8 @@ static_assert(CommandQueues::most == 4, "kernels/liveness.cl puts the fetched wo
 constexpr std::size_t first_cell(std::size_t buffer) { return proof_cells + 5 * buffer; }
 constexpr std::size_t changed_cell(std::size_t buffer) { return first_cell(buffer) + 4; }
 
+constexpr cl_uint next_link(cl_uint link) { return link * 1664525U + 1013904223U; }
+
 constexpr const char* work_not_done = "the driver reported success for work that the device did not do";
 
 }  // namespace
@@ -35,6 +37,7 @@ IntegrityCheck::IntegrityCheck(const Device& device, const Module& module, Slice
       note_(module.kernel("stint_note").handle),
       seal_(module.kernel("stint_note").handle),
       fetch_(module.kernel("stint_note").handle),
+      side_note_(module.kernel("stint_note").handle),
       digest_(module.kernel("stint_digest")) {
   std::vector<cl_uint> start(cell_count_);
   for (std::size_t number = 0; number < CommandQueues::most; ++number)
@@ -61,7 +64,7 @@ cl::Event IntegrityCheck::note(const cl::CommandQueue& queue, cl::Kernel& kernel
 
 void IntegrityCheck::advance_own_chain() {
   cl_uint& chain = chains_.at(queue_.queues.number());
-  chain = chain * 1664525U + 1013904223U;
+  chain = next_link(chain);
 }
 
 cl::Event IntegrityCheck::tick() {
@@ -132,11 +135,38 @@ std::optional<IntegrityCheck::Words> IntegrityCheck::words_of(const cl::Memory& 
   return Words{buffer(), static_cast<cl_uint>(offset / 4), static_cast<cl_uint>(bytes / 4)};
 }
 
+std::vector<IntegrityCheck::SideLink> IntegrityCheck::link_side_tracks(const cl::CommandQueue& main,
+                                                                       std::span<std::byte> places) {
+  std::vector<SideLink> links;
+  std::vector<cl::Event> reads;
+  for (const auto& [track, queue] : queue_.queues.take_used_side_queues()) {
+    SideChain& chain = side_chains_.at(track);
+    if (chain.cell() == nullptr) {
+      chain.value = static_cast<cl_uint>(random_());
+      chain.cell = cl::Buffer(device_.context, CL_MEM_COPY_HOST_PTR, sizeof chain.value, &chain.value);
+    }
+    set_all_arguments(side_note_, chain.cell, chain.cell, static_cast<cl_uint>(Note::tick), cl_uint{0},
+                      cl_uint{0});
+    queue.enqueueNDRangeKernel(side_note_, cl::NullRange, {1}, {1});
+    chain.value = next_link(chain.value);
+    links.push_back({chain.value, places.subspan(track * sizeof(cl_uint), sizeof(cl_uint))});
+    queue.enqueueReadBuffer(chain.cell, CL_FALSE, 0, sizeof(cl_uint), links.back().place.data(), nullptr,
+                            &reads.emplace_back());
+    queue.flush();
+  }
+  if (!reads.empty()) main.enqueueBarrierWithWaitList(&reads);
+  return links;
+}
+
 IntegrityCheck::Proof IntegrityCheck::ask_for_proof(const std::optional<Words>& fetch) {
+  // Each slice in flight needs a place, and SliceWindow allows about one slice for each track.
   constexpr std::size_t places = 2 * Scheduler::tracks;
+  constexpr std::size_t place_bytes = 4 * (proof_cells + Scheduler::tracks);
   // Later commands may change the words that are fetched, so they must wait.
   const auto& ordered = fetch ? queue_.queues.ordered() : queue_.queues.gathered();
-  if (!proofs_) proofs_.emplace(device_.context, ordered, places * 4 * proof_cells);
+  if (!proofs_) proofs_.emplace(device_.context, ordered, places * place_bytes);
+  const auto room = proofs_->bytes().subspan(proofs_asked_++ % places * place_bytes, place_bytes);
+  auto side_links = link_side_tracks(ordered, room.subspan(4 * proof_cells));
   const Words words = fetch.value_or(Words{cells_()});
   // The new link makes the answer differ from every earlier one that a dead device could leave in this place.
   advance_own_chain();
@@ -145,15 +175,18 @@ IntegrityCheck::Proof IntegrityCheck::ask_for_proof(const std::optional<Words>& 
   fetch_.setArg(4, words.first);
   ordered.enqueueNDRangeKernel(fetch_, cl::NullRange, {1}, {1});
 
-  const auto place = proofs_->bytes().subspan(proofs_asked_++ % places * 4 * proof_cells,
-                                              sizeof chains_ + sizeof(cl_uint) * words.count);
-  Proof proof{chains_, place.first(sizeof chains_), {}, place.subspan(sizeof chains_)};
+  const auto place = room.first(sizeof chains_ + sizeof(cl_uint) * words.count);
+  Proof proof{chains_, place.first(sizeof chains_), {}, place.subspan(sizeof chains_), std::move(side_links)};
   ordered.enqueueReadBuffer(cells_, CL_FALSE, 0, place.size(), place.data(), nullptr, &proof.read);
   return proof;
 }
 
 void IntegrityCheck::verify(const Proof& proof) {
-  if (std::memcmp(proof.place.data(), proof.chains.data(), proof.place.size()) != 0)
+  const auto is_broken = [](const SideLink& link) {
+    return std::memcmp(link.place.data(), &link.expected, sizeof link.expected) != 0;
+  };
+  if (std::memcmp(proof.place.data(), proof.chains.data(), proof.place.size()) != 0 ||
+      std::ranges::any_of(proof.side_links, is_broken))
     throw as_reset(DeviceFailure(work_not_done));
 }
 

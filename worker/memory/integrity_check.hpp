@@ -15,11 +15,16 @@ namespace stint {
 // makes them differ.
 class IntegrityCheck {
  public:
+  struct SideLink {
+    cl_uint expected = 0;
+    std::span<std::byte> place;
+  };
   struct Proof {
     std::array<cl_uint, CommandQueues::most> chains{};
     std::span<std::byte> place;
     cl::Event read;
     std::span<std::byte> fetched;
+    std::vector<SideLink> side_links;
   };
   // A few 32-bit words of a buffer.
   struct Words {
@@ -70,11 +75,20 @@ class IntegrityCheck {
     std::uint64_t bytes = 0;  // This is 0 while the buffer is not watched.
   };
 
+  // A driver may lose one queue alone, so each side track has a chain too. It lies in a buffer of its own,
+  // since OpenCL does not let two queues write one buffer at once.
+  struct SideChain {
+    cl::Buffer cell;
+    cl_uint value = 0;
+  };
+
   static cl::Event note(const cl::CommandQueue& queue, cl::Kernel& kernel, Note operation, std::size_t at);
   // Adds the buffer's digest to two cells.
   void add_digest(const Watched& buffer, const cl::Buffer& cells, std::size_t at);
   void digest(std::size_t buffer, Note then);
   void advance_own_chain();
+  // Has `main` wait for a new link on each side track that has worked since the last proof.
+  std::vector<SideLink> link_side_tracks(const cl::CommandQueue& main, std::span<std::byte> places);
 
   const Device& device_;
   SliceQueue& queue_;
@@ -82,6 +96,7 @@ class IntegrityCheck {
   const std::vector<std::string> read_only_faults_;
   std::mt19937 random_{std::random_device()()};
   std::array<cl_uint, CommandQueues::most> chains_{};  // one for each queue
+  std::array<SideChain, Scheduler::tracks> side_chains_;
   std::vector<Watched> watched_;
   std::size_t cell_count_;
   cl::Buffer cells_;
@@ -90,6 +105,7 @@ class IntegrityCheck {
   cl::Kernel note_;
   cl::Kernel seal_;
   cl::Kernel fetch_;
+  cl::Kernel side_note_;
   Kernel digest_;
   std::optional<PinnedMemory> proofs_;
   std::size_t proofs_asked_ = 0;

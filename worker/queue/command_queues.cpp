@@ -56,7 +56,10 @@ const cl::CommandQueue& CommandQueues::ordered() { return take(scheduler_.barrie
 const cl::CommandQueue& CommandQueues::gathered() { return take(scheduler_.gather()); }
 
 const cl::CommandQueue& CommandQueues::for_command(const Scheduler::Command& command) {
-  return take(scheduler_.place(command));
+  if (scheduler_.needs_room(command)) ordered();
+  const cl::CommandQueue& taken = take(scheduler_.place(command));
+  if (track_ != Scheduler::main_track) used_side_queues_.try_emplace(track_, taken);
+  return taken;
 }
 
 void CommandQueues::flush() {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "shared/slicing/scheduler.hpp"
@@ -41,6 +42,10 @@ class CommandQueues {
   [[nodiscard]] unsigned busy_side_tracks() const { return scheduler_.busy_side_tracks(); }
   // The commands that were given to for_command() have ended, up to this number.
   void note_ended(std::uint64_t number) { scheduler_.end(number); }
+  // Returns the side tracks that have had a command since the last call, with their queues.
+  std::map<unsigned, cl::CommandQueue> take_used_side_queues() {
+    return std::exchange(used_side_queues_, {});
+  }
   void flush();
 
   // Returns an event that completes after all work so far. Its queue has been flushed.
@@ -70,6 +75,7 @@ class CommandQueues {
   Scheduler scheduler_;
   std::array<cl::CommandQueue, Scheduler::tracks> tracks_;  // A side track gets its queue at its first use.
   std::map<Scheduler::Place, cl::Event> marks_;
+  std::map<unsigned, cl::CommandQueue> used_side_queues_;
   unsigned track_ = Scheduler::main_track;
   bool is_beside_others_ = false;
 };

@@ -12,12 +12,18 @@ constexpr Seconds beat = 15ms;
 
 void Heartbeat::slices(Seconds at_least) {
   const QueuedSlice& oldest = in_flight_.empty() ? open_ : in_flight_.front();
+  Seconds likely = oldest.forecast.likely;
+  Seconds allowance = oldest.allowance;
+  for (const QueuedSlice& later : in_flight_) {
+    if (&later == &oldest || !later.may_pass_others) continue;
+    likely += later.forecast.likely;
+    allowance += later.allowance;
+  }
   announced_compiling_ = may_be_compiling();
   if (announced_compiling_) at_least = std::max(at_least, quiet_deadline * tuning_.patience);
-  const Seconds usual = tuning_.watchdog
-                            ? *tuning_.watchdog * kill_share
-                            : std::max(quiet_deadline, 20 * oldest.forecast.likely) * tuning_.patience;
-  const Seconds deadline = std::max(usual, at_least) + oldest.allowance;
+  const Seconds usual = tuning_.watchdog ? *tuning_.watchdog * kill_share
+                                         : std::max(quiet_deadline, 20 * likely) * tuning_.patience;
+  const Seconds deadline = std::max(usual, at_least) + allowance;
   const bool compiling = at_least > 0s;
   const bool is_news = compiling != announced_any_compile_ || deadline > announced_deadline_ + 1ms ||
                        deadline < announced_deadline_ / 2;

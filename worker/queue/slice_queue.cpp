@@ -55,6 +55,7 @@ void SliceQueue::close(cl::Event end) {
   queues.queue().flush();
   // With several queues, what follows a kernel may wait behind another queue's kernel.
   open_.end = queues.is_forked() && !open_.timed.empty() ? open_.timed.back().events.back() : std::move(end);
+  open_.may_pass_others = queues.busy_side_tracks() > 0;
   open_.sharing = in_flight_.size() + 1;
   window_.add(open_.forecast);
   in_flight_.push_back(std::exchange(open_, {}));

@@ -44,6 +44,28 @@ def test_exec_resumes_again_and_again_and_through_resets(walk, simulate):
     assert not driver.trace("launch") and not driver.trace("build")
 
 
+def test_the_times_of_two_queues_overlap_and_do_so_again_in_a_resume(stint, new_folder):
+    program = python("""
+        spin = build("kernel void spin(global uint* x) { for (int i = 0; i < 50000000; ++i) *x += *x * *x + 1; }").spin
+        sides = [(cl.CommandQueue(context, properties=queue.properties), zeros(1)) for _ in range(2)]
+        overlaps = []
+        while sum(overlaps) < 3:
+            events = [spin(on, (1,), (1,), x) for on, x in sides]
+            cl.wait_for_events(events)
+            first, second = (event.profile for event in events)
+            overlaps.append(second.start < (first.start + first.end) / 2)
+        say(overlaps)
+        wait_for(Path("go").exists, "the test")
+    """)
+    run, two_cores = HostRun(stint, new_folder("program")), {"POCL_MAX_PTHREAD_COUNT": "2"}
+    first = run.start(*program, environment=two_cores)
+    first.reaches(lambda: said(first), "three rounds that overlap")
+    run.command("stop")
+    first.ends(75)
+    (run.cwd / "go").touch()
+    assert said(run.start(*program, environment=two_cores).ends(0)) == said(first)
+
+
 def test_a_launch_goes_on_from_its_middle(walk, simulate):
     run = walk(steps=1, items=2**16, hold=None)
     done = 0

@@ -21,6 +21,11 @@ class ModelledTracks {
     const auto number = next();
     return run(scheduler.place({number, kind, all_until, std::move(after), std::move(uses)}));
   }
+  std::uint64_t add_launch(std::vector<std::uint64_t> after, double share) {
+    const Scheduler::Command command{next(), 2, 0, std::move(after), {}, share};
+    if (scheduler.needs_room(command)) take(scheduler.barrier());
+    return run(scheduler.place(command));
+  }
   std::uint64_t add_barrier() { return run(scheduler.barrier()); }
   // Returns what the main track then follows.
   Commands gather() { return take(scheduler.gather()) | ended_; }
@@ -71,7 +76,9 @@ TEST(Scheduler, KeepsEveryOrderThatIsAskedForOrThatMemoryNeeds) {
     while (tracks.next() < ModelledTracks::most_commands) {
       const auto number = tracks.next();
       const auto recent = [&] { return number - 1 - random() % std::min<std::uint64_t>(number, 20); };
-      if (random() % 30 == 0) ASSERT_EQ(tracks.gather(), ModelledTracks::all_until(number - 1));
+      if (random() % 30 == 0) {
+        ASSERT_EQ(tracks.gather(), ModelledTracks::all_until(number - 1));
+      }
       if (random() % 20 == 0) tracks.end(recent());
       if (random() % 60 == 0) {
         floor = ModelledTracks::all_until(tracks.add_barrier());
@@ -116,18 +123,32 @@ TEST(Scheduler, RunsBothBranchesOfEachForkSideBySide) {
   }
 }
 
-TEST(Scheduler, LetsTransfersPassKernelsThatRunInTurn) {
+TEST(Scheduler, LetsAnUploadPassALaunchThatFillsTheDevice) {
   ModelledTracks tracks;
   std::array<std::uint64_t, 3> reads{};
   for (std::size_t turn = 0; turn < 90; ++turn) {
-    const auto upload = tracks.add({reads.at(turn % 3)}, {}, 1);
-    const auto kernel = tracks.add({upload}, {{0, true}}, 2);
+    const auto upload = tracks.add({reads.at(turn % 3)});
     if (turn > 0) {
       ASSERT_FALSE(tracks.before(upload)[upload - 2]) << turn;
-      ASSERT_FALSE(tracks.before(kernel)[upload - 1]) << turn;
     }
-    reads.at(turn % 3) = tracks.add({kernel}, {}, 3);
+    const auto launch = tracks.add_launch({upload}, 1);
+    ASSERT_EQ(tracks.before(launch), ModelledTracks::all_until(launch - 1));
+    reads.at(turn % 3) = tracks.add({launch}, {}, 3);
+    tracks.gather();
   }
+}
+
+TEST(Scheduler, RunsNoMoreLaunchesTogetherThanFitOnTheDevice) {
+  ModelledTracks tracks;
+  std::vector<std::uint64_t> launches;
+  std::array<std::uint64_t, 8> last{};
+  std::ptrdiff_t most_together = 0;
+  for (std::size_t i = 0; i < 200; ++i) {
+    const auto launch = launches.emplace_back(last.at(i % 8) = tracks.add_launch({last.at(i % 8)}, 0.3));
+    const auto is_beside = [&](std::uint64_t other) { return !tracks.before(launch)[other]; };
+    most_together = std::max(most_together, std::ranges::count_if(launches, is_beside));
+  }
+  EXPECT_EQ(most_together, 3);
 }
 
 TEST(Scheduler, AddsNextToNothingToOneChain) {
