@@ -38,7 +38,7 @@ std::string suggestion(std::string_view unknown, const std::vector<std::string>&
     return fmt::format("Did you mean '{}'?", nearest);
   const auto shown = std::span(known).first(std::min<std::size_t>(known.size(), 12));
   return fmt::format("The nearest is '{}', of: {}{}.", nearest, fmt::join(shown, ", "),
-                     shown.size() < known.size() ? ", ..." : "");
+                     shown.size() < known.size() ? " and others" : "");
 }
 
 }  // namespace stint

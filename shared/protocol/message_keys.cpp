@@ -40,7 +40,7 @@ void read_json(const Json& in, Enum& value) {
 STINT_MESSAGE_KEYS(FailureWindow, from, to, most_work, overran, is_on_trial)
 STINT_MESSAGE_KEYS(LongKernel, key, from)
 STINT_MESSAGE_KEYS(Tuning, slice, watchdog, patience, after_failure, failure_window, slow_ranges,
-                   long_kernels, suspended, least_cuts)
+                   long_kernels, suspended, crashed_builds, least_cuts)
 STINT_MESSAGE_KEYS(InFlight, from, to, launches, most_work, first, first_end, minimal, where, layer, kernel,
                    kernel_key)
 STINT_MESSAGE_KEYS(DeviceInfo, name, platform, driver, address, type, vendor_id, compute_units,
@@ -70,7 +70,7 @@ STINT_MESSAGE_KEYS(DriverChecked, device)
 STINT_MESSAGE_KEYS(Notice, text)
 STINT_MESSAGE_KEYS(Kernels, kernels)
 STINT_MESSAGE_KEYS(Phase, doing, deadline, under_watchdog, in_flight, progress, cursor, counters, compiling,
-                   checks_driver, long_launch, checkpoint_interval)
+                   checks_driver, builds_rewritten, long_launch, checkpoint_interval)
 STINT_MESSAGE_KEYS(KernelNews, kernels)
 STINT_MESSAGE_KEYS(Saved, snapshot, last, finished, ended_itself, doubtful, cost, counters, work_digest)
 STINT_MESSAGE_KEYS(FoundLong, kernel)

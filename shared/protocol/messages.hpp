@@ -101,7 +101,8 @@ struct Phase {
   Counters counters;  // These count this worker's work only.
   // A compiler may be at work, so the deadline is extended while the worker uses CPU time.
   bool compiling = false;
-  bool checks_driver = false;  // This is a step of that check, so a failure is Stint's own.
+  bool checks_driver = false;          // This is a step of that check, so a failure is Stint's own.
+  std::uint64_t builds_rewritten = 0;  // The driver is building the rewritten kernel with this key.
   std::optional<LongLaunch> long_launch;
   Seconds checkpoint_interval{};  // The worker has put its checkpoints off for this long, if at all.
 };

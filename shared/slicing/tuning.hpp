@@ -49,6 +49,8 @@ struct Tuning {
   std::vector<SlowRange> slow_ranges;
   std::vector<LongKernel> long_kernels;
   std::vector<std::string> suspended;  // The user has named these kernels as long, or has said `all`.
+  // This has a key for each worker that died while the driver built that rewritten kernel.
+  std::vector<std::uint64_t> crashed_builds;
 
   std::uint64_t least_cuts = 1;  // `stint check` has each launch cut into at least this many slices.
 };

@@ -121,7 +121,8 @@ order::Start DeviceSupervisor::next_attempt(SupervisedWork& work, const std::opt
                 .watchdog = watchdog().limit,
                 .slow_ranges = from.snapshot().slow_ranges,
                 .long_kernels = long_kernels_,
-                .suspended = suspended_};
+                .suspended = suspended_,
+                .crashed_builds = crashed_builds_};
   failures_.recovery().adjust(tuning);
   return {std::move(description.text),
           tuning,
@@ -260,6 +261,9 @@ void DeviceSupervisor::count_work(bool is_told) {
 void DeviceSupervisor::recover(const WorkerFailure& failure, SupervisedWork* work) {
   if (worker_) count_work(failure.kind == WorkerFailure::Kind::overrun);
   retire_worker(work);
+  if (failure.phase.builds_rewritten != 0 && failure.kind == WorkerFailure::Kind::error &&
+      !failure.looks_like_reset)
+    crashed_builds_.push_back(failure.phase.builds_rewritten);
   failures_.handle(failure, work, memory_bytes_);
   if (work != nullptr) work->note_failure(failure);
 }

@@ -81,6 +81,7 @@ class DeviceSupervisor {
   Seconds slice_;
   std::vector<std::string> suspended_;
   std::vector<LongKernel> long_kernels_;
+  std::vector<std::uint64_t> crashed_builds_;
   RunEvents& events_;
   StartWorker start_worker_;
   FailurePolicy failures_;

@@ -19,6 +19,7 @@ constexpr Seconds pause_for_driver = 250ms;
 
 std::string doing_text(const report::Phase& phase) {
   if (phase.doing.empty()) return "";
+  if (phase.builds_rewritten != 0) return " while building Stint's version of a kernel";
   const auto& place = phase.in_flight;
   if (!place || place->kernel.empty()) return " while " + phase.doing;
   const bool is_one_launch = place->launches == 1 || place->from.launch == place->to.launch;

@@ -120,6 +120,8 @@ void assign(Settings& all, std::string_view name, std::string_view text) {
       // How many such hangs there are, over all processes.
       {"HANGS", set<&Settings::hangs>},
 
+      // The build of a source that has this text aborts.
+      {"CRASHING_SOURCE", set<&Settings::crashing_source>},
       // One of Stint's own kernels, such as stint_note, whose launches go wrong.
       {"FLAWED_KERNEL", set<&Settings::flawed_kernel>},
       // How: it runs twice, is skipped, loses its offsets, or resets the device with an error, abort or hang.

@@ -60,6 +60,7 @@ struct Settings {
   std::vector<Phase> hang_in;
   std::uint64_t hangs = 1;
 
+  std::string crashing_source;
   std::string flawed_kernel;
   Flaw flaw = Flaw::twice;
   std::optional<std::uint64_t> flaws;

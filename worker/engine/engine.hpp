@@ -34,6 +34,7 @@ class Engine {
   [[nodiscard]] SliceQueue& queue() { return queue_; }
   [[nodiscard]] IntegrityCheck& integrity() { return integrity_; }
   [[nodiscard]] Suspender& suspender() { return suspender_; }
+  [[nodiscard]] PhaseReporter& phases() const { return context_.phases; }
   [[nodiscard]] KernelLedger& kernels() const { return context_.phases.kernels; }
   [[nodiscard]] const Counters& counters() const { return context_.phases.counters; }
 

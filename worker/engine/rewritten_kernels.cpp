@@ -14,6 +14,11 @@ Path cache_file(std::uint64_t key) {
   return user_state_folder() / "kernels" / fmt::format("{:02x}.stint", key % 256);
 }
 
+// An upgrade may have deleted this program's file. No other worker then uses what this one caches.
+std::string own_stamp() {
+  return is_file(host_program()) ? file_stamp(host_program()) : fmt::format("{}", wall_time());
+}
+
 }  // namespace
 
 RewrittenKernels::RewrittenKernels() = default;
@@ -63,7 +68,7 @@ const RewrittenKernel* RewrittenKernels::rewrite(const Module& module, const std
   if (const auto* known = find(key)) return known;
   const cl::Device& device = module.main().device;
   const auto made_by = fmt::format("{} {} {}", device.getInfo<CL_DEVICE_VERSION>(),
-                                   device.getInfo<CL_DRIVER_VERSION>(), file_stamp(host_program()));
+                                   device.getInfo<CL_DRIVER_VERSION>(), own_stamp());
   auto kernel = try_read_sealed<RewrittenKernel>(cache_file(key));
   if (!kernel || kernel->key != key || kernel->made_by != made_by) {
     kernel = with_clang(module, name);

@@ -50,6 +50,9 @@ bool Suspender::begin(const LongLaunchOrder& order) {
   const bool is_trial = at.fuel == 0 && !is_named(order.name) && !is_known(key, at);
   engine_.queue().wait_until_at_most(0);
   try {
+    // One crash may have had another cause.
+    if (at.fuel == 0 && std::ranges::count(tuning_.crashed_builds, key) > 1)
+      throw suspend::Refusal("the driver's compiler crashes on Stint's version of it");
     const RewrittenKernel* rewritten = kernels_.find(key);
     if (rewritten == nullptr) {
       engine_.queue().allow_for_build();

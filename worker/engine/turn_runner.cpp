@@ -111,10 +111,16 @@ TurnRunner::Built& TurnRunner::build_with(const LongLaunchOrder& order, const Re
   const auto options = rewritten.options + own_options(order, rewritten, parts_.size, device_.info);
   const std::pair key(rewritten.key, definitions + options);
   if (const auto found = built_.find(key); found != built_.end()) return found->second;
-  engine_.queue().allow_for_build();
+  const auto announce_build = [this](std::uint64_t of) {
+    engine_.phases().builds_rewritten = of;
+    engine_.queue().heartbeat.insist();
+    engine_.queue().allow_for_build();
+  };
+  announce_build(rewritten.key);
   const SilencedErrors silence;
   const Build made =
       Compiler{device_.context, order.module.main().device, {rewritten.text, options}}.build(definitions);
+  announce_build(0);
   if (made.status == CL_BUILD_PROGRAM_FAILURE)
     throw suspend::Refusal("the driver does not compile Stint's version of it: " + first_error_in(made.log));
   check_call(made.status, "clBuildProgram");

@@ -27,6 +27,7 @@ class PhaseReporter {
     phase.cursor = cursor;
     phase.progress = progress;
     phase.counters = counters;
+    phase.builds_rewritten = builds_rewritten;
     phase.long_launch = long_launch;
     phase.checkpoint_interval = checkpoint_interval;
     channel_.send(phase);
@@ -42,6 +43,7 @@ class PhaseReporter {
   Counters counters;
   KernelLedger kernels;
   Seconds checkpoint_interval{};
+  std::uint64_t builds_rewritten = 0;
   std::optional<LongLaunch> long_launch;
 
  private:

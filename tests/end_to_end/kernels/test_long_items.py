@@ -180,6 +180,14 @@ def test_hang_of_the_driver_makes_no_kernel_long(written, simulate, scratch):
     assert not (scratch / "state/stint/long-kernels.stint").exists()
 
 
+def test_kernel_runs_as_it_is_where_its_new_version_crashes_the_compiler(written, simulate):
+    run = written(job(64, 1000), KERNEL)
+    ended = run.run(driver=simulate(crashing_source="STINT_GROUP_ATTRIBUTE"), suspend="walk")
+    assert_walked(run, 64, 1000)
+    assert "cannot stop inside its work-items: the driver's compiler crashes" in ended.err
+    assert run.status()["restarts"] == 2
+
+
 def test_short_kernel_starts_no_clang(written, scratch):
     spy = scratch / "clang"
     spy.write_text(f"#!/bin/sh\ntouch {scratch}/started\n")

@@ -193,11 +193,11 @@ class SuspensionSoak:
         return sitting, notices
 
     def driver_is_wrong(self, parent, kernel, expected, got):
-        """Whether Oclgrind sides with Stint against this driver, on the results that no driver may choose."""
-        is_plain = not kernel.options and self.options.driver in set(DRIVERS) - {"oclgrind"}
-        if not is_plain or not is_installed("oclgrind") or expected[1::2] == got[1::2]:
+        """Whether another driver sides with Stint against this one, on the results that no driver may choose."""
+        other = "pocl3" if kernel.options else "oclgrind"  # Oclgrind knows only OpenCL C 1.2.
+        if self.options.driver not in set(DRIVERS) - {other} or not is_installed(other) or expected[1::2] == got[1::2]:
             return False
-        return self.directly(parent, [kernel], DRIVERS["oclgrind"])[kernel.name][1::2] == got[1::2]
+        return self.directly(parent, [kernel], DRIVERS[other])[kernel.name][1::2] == got[1::2]
 
     def judge(self, folder, kernel, expected, got, notices):
         if got[0] == "failed":
