@@ -30,11 +30,12 @@ void Heartbeat::slices(Seconds at_least) {
   if (!is_news && since(announced_) < beat) return;
 
   count_transfers();
-  phases_.announce({.doing = "running a slice",
-                    .deadline = deadline + beat,
-                    .under_watchdog = tuning_.watchdog && at_least <= usual,
-                    .in_flight = extent(),
-                    .compiling = compiling});
+  phases_.announce(
+      {.doing = at_least >= build_deadline && !extent() ? "building the kernels" : "running a slice",
+       .deadline = deadline + beat,
+       .under_watchdog = tuning_.watchdog && at_least <= usual,
+       .in_flight = extent(),
+       .compiling = compiling});
   announced_any_compile_ = compiling;
   announced_to_ = newest_place();
   announced_ = Clock::now();
