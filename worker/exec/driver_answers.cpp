@@ -99,7 +99,7 @@ journal::DriverAnswer suggested_local_size(KernelLaunch& launch, ObjectTable& ob
   const auto ask =
       newer_function<SuggestedLocalSize>(device, "clGetKernelSuggestedLocalWorkSize", "OpenCL 3.1");
   if (ask == nullptr) return {.status = CL_INVALID_OPERATION};
-  const auto& kernel = objects.program(command.program).built.launcher(command.kernel).main();
+  const auto& kernel = launch.kernel_as_asked();
   std::array<std::size_t, 3> local{};
   try {
     launch.set_arguments(kernel);

@@ -80,10 +80,14 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
       cutting.device.is_cpu() || cutting.has_watchdog ? learn_group_use(cutting) : known_group_use();
   if (use == GroupUse::none && !is_too_wide) return {};
 
-  set_arguments(launcher().main());
+  set_arguments(kernel_as_asked());
   auto [group, is_certain, is_too_large] =
-      probe_.choice_for({*launcher().main(), range_, command_.offset, built.recipe().cuts_uneven_groups,
+      probe_.choice_for({*kernel_as_asked(), range_, command_.offset, built.recipe().cuts_uneven_groups,
                          built.recipe().takes_suggested_groups});
+  if (kernel_as_asked() != launcher().main() && volume(group) > launcher().main()->most_group_items) {
+    is_certain = false;
+    is_too_large = true;
+  }
   // A launch with no more groups than compute units stays whole, so the driver still chooses.
   if (!is_certain && range_.items() / volume(group) > cutting.device.compute_units) {
     use = learn_group_use(cutting);
@@ -143,8 +147,17 @@ bool KernelLaunch::can_run_as_asked() const {
   return command_.offset[2] < box_mark || !module().main().has_prelude;
 }
 
+// The prelude changes the compiled code, so it costs a second build where the driver's choice can matter.
+const std::shared_ptr<Kernel>& KernelLaunch::kernel_as_asked(const std::function<void()>& before_build) {
+  const bool may_choose_otherwise = probe_.chooses_for_each_kernel() && command_.local == Triple{} &&
+                                    kernel().required_local == Triple{} && module().main().has_prelude &&
+                                    module().traits().may_use_group &&
+                                    program_.built.recipe().takes_suggested_groups;
+  return may_choose_otherwise ? launcher().original(before_build) : launcher().main();
+}
+
 LaunchPiece KernelLaunch::as_asked() {
-  return {launcher().main(), command_.dimensions, {command_.offset, command_.global}, command_.local};
+  return {kernel_as_asked(), command_.dimensions, {command_.offset, command_.global}, command_.local};
 }
 
 std::vector<std::uint64_t> KernelLaunch::argument_bytes() const {

@@ -40,6 +40,8 @@ class KernelLaunch {
 
   // This is false only in the rare case that the prelude would take the launch's offset for a box's code.
   [[nodiscard]] bool can_run_as_asked() const;
+  // Returns the kernel for which the driver chooses the work-groups that it would choose without Stint.
+  const std::shared_ptr<Kernel>& kernel_as_asked(const std::function<void()>& before_build = [] {});
   LaunchPiece as_asked();
   std::vector<LaunchPiece> pieces(const Launch& part, const DeviceInfo& device);
   [[nodiscard]] Launcher::Request request_for(const Cursor& at, std::uint64_t end) const;

@@ -86,6 +86,7 @@ LaunchPlanner::Part LaunchPlanner::plan(KernelLaunch& launch, CommandNumber comm
   const bool stops_within = until_ && exec_cursor(*until_).command == command;
   const bool must_cut = item > 0 || stops_within;
   const auto kind = kind_of(launch);
+  launch.kernel_as_asked(hooks_.before_slow_call);
   const auto all_that_is_left = [&] {
     return Launch{ExecCursor{command, item, launch.items()}, launch.range(), launch.items(), kind};
   };

@@ -41,6 +41,12 @@ Extents with_fewer_items(Extents global, std::uint64_t most_group_items) {
 
 }  // namespace
 
+GroupProbe::GroupProbe(cl::Context context, cl::Device device)
+    : context_(std::move(context)),
+      device_(std::move(device)),
+      has_query_(device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_suggested_local_work_size") !=
+                 std::string::npos) {}
+
 Kernel& GroupProbe::probe(bool allows_uneven_groups) {
   if (const auto found = probes_.find(allows_uneven_groups); found != probes_.end()) return found->second;
   const bool is_version_2 = device_.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2.");
@@ -77,8 +83,7 @@ Extents GroupProbe::choice_for_probe(const Question& question) {
 std::optional<Extents> GroupProbe::suggestion_for(const Question& question) const {
   using Query =
       cl_int(CL_API_CALL*)(cl_command_queue, cl_kernel, cl_uint, const size_t*, const size_t*, size_t*);
-  if (device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_suggested_local_work_size") == std::string::npos)
-    return std::nullopt;
+  if (!has_query_) return std::nullopt;
   const auto query = reinterpret_cast<Query>(clGetExtensionFunctionAddressForPlatform(
       device_.getInfo<CL_DEVICE_PLATFORM>(), "clGetKernelSuggestedLocalWorkSizeKHR"));
   std::array<std::size_t, 3> size{1, 1, 1};
@@ -91,7 +96,6 @@ std::optional<Extents> GroupProbe::suggestion_for(const Question& question) cons
 
 GroupProbe::Choice GroupProbe::choice_for(const Question& question) {
   if (queue_() == nullptr) queue_ = cl::CommandQueue(context_, device_);
-  // Intel's drivers choose for each kernel, and have the query.
   if (const auto suggested = question.takes_suggestion ? suggestion_for(question) : std::nullopt)
     return {*suggested};
   const Extents probed = choice_for_probe(question);

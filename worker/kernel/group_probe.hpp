@@ -13,8 +13,10 @@ namespace stint {
 // for it, an almost empty kernel is launched over the same range, on a queue of its own, and waited for.
 class GroupProbe {
  public:
-  GroupProbe(cl::Context context, cl::Device device)
-      : context_(std::move(context)), device_(std::move(device)) {}
+  GroupProbe(cl::Context context, cl::Device device);
+
+  // Intel's drivers choose by the kernel's compiled code. They have the query.
+  [[nodiscard]] bool chooses_for_each_kernel() const { return has_query_; }
 
   struct Question {
     const Kernel& kernel;  // Its arguments must be set.
@@ -37,6 +39,7 @@ class GroupProbe {
 
   cl::Context context_;
   cl::Device device_;
+  bool has_query_;
   cl::CommandQueue queue_;
   cl::Buffer answer_;
   std::map<bool, Kernel> probes_;

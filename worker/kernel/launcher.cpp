@@ -18,6 +18,11 @@ bool Launcher::needs_code(const Range& range, const Extents& offset, const Box& 
   return looks_like_code || (module_.traits().asks_position && box.size != range.global);
 }
 
+const std::shared_ptr<Kernel>& Launcher::original(const std::function<void()>& before_build) {
+  if (!original_) original_ = std::make_shared<Kernel>(module_.without_prelude(before_build), name_);
+  return original_;
+}
+
 std::shared_ptr<Kernel> Launcher::with_prelude(const std::string& definitions, const Request& request) {
   if (const auto found = with_prelude_.find(definitions); found != with_prelude_.end()) return found->second;
   const Build& build = module_.with_prelude(definitions, request.before_build);

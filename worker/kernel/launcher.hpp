@@ -41,6 +41,8 @@ class Launcher {
 
   // This kernel runs a launch as it is, unless needs_code() says otherwise.
   [[nodiscard]] const std::shared_ptr<Kernel>& main() const { return main_; }
+  // See Module::without_prelude. This kernel can run only whole launches.
+  const std::shared_ptr<Kernel>& original(const std::function<void()>& before_build);
   // Whether the prelude must tell this box its place, because plain offsets would not.
   [[nodiscard]] bool needs_code(const Range& range, const Extents& offset, const Box& box) const;
   // Throws CannotCut, and does so for every proper part of the launch if for one.
@@ -52,6 +54,7 @@ class Launcher {
   Module& module_;
   std::string name_;
   std::shared_ptr<Kernel> main_;
+  std::shared_ptr<Kernel> original_;
   std::map<std::string, std::shared_ptr<Kernel>> with_prelude_;
 };
 

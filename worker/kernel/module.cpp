@@ -2,6 +2,7 @@
 
 #include "shared/base/checksum.hpp"
 #include "shared/base/error.hpp"
+#include "shared/platform/captured_output.hpp"
 #include "worker/kernel/lasting_variables.hpp"
 
 namespace stint {
@@ -65,6 +66,17 @@ const Build& Module::with_prelude(const std::string& definitions, const std::fun
   if (found.status == CL_BUILD_PROGRAM_FAILURE) throw CannotCut(clash, found.log);
   check_call(found.status, "clBuildProgram");
   return found;
+}
+
+const Build& Module::without_prelude(const std::function<void()>& before_build) {
+  if (without_prelude_) return *without_prelude_;
+  // An included file could change between two workers, which must cut a launch alike.
+  if (!main_.has_prelude || !compiler_ || traits_.includes_files) return main_;
+  before_build();
+  const SilencedErrors silence;
+  Build made = compiler_->build();
+  check_call(made.status, "clBuildProgram");
+  return without_prelude_.emplace(std::move(made));
 }
 
 }  // namespace stint

@@ -69,6 +69,9 @@ class Module {
   // Returns a build that has the prelude with these definitions, or throws CannotCut. The first use may take
   // as long as a build, and calls `before_build`.
   const Build& with_prelude(const std::string& definitions, const std::function<void()>& before_build);
+  // Returns the source as it is, built without the prelude, or else the main build. Its first use is like
+  // that of with_prelude().
+  const Build& without_prelude(const std::function<void()>& before_build);
 
  private:
   Build main_;
@@ -77,6 +80,7 @@ class Module {
   std::uint64_t identity_;
   FindSources find_sources_;
   std::map<std::string, Build> with_prelude_;
+  std::optional<Build> without_prelude_;
 };
 
 }  // namespace stint

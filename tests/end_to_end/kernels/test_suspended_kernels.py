@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from clangs import CLANGS
-from drivers import DRIVERS
+from drivers import DRIVERS, is_installed
 from program_runs import ProgramRun
 from programs import NATIVE, ROOT
 
@@ -43,9 +43,16 @@ def test_written_kernels(stint, new_folder, clang):
 
 @pytest.mark.parametrize(
     "driver, clang, seed, count",
-    [("oclgrind", "oldest", 100, 12), ("oclgrind", "newest", 200, 12), ("pocl3", "usual", 300, 2)],
+    [
+        ("oclgrind", "oldest", 100, 12),
+        ("oclgrind", "newest", 200, 12),
+        ("pocl3", "usual", 300, 2),
+        ("intel", "usual", 540109, 1),  # The driver chooses other work-groups for this one once it has the prelude.
+    ],
 )
 def test_sample_of_generated_kernels(stint, scratch, driver, clang, seed, count):
+    if not is_installed(driver):
+        pytest.skip("the driver is not installed")
     options = ["--driver", driver, "--seed", seed, "--count", count, "--faults", 0.25, "--timeout", 200]
     options += ["--build-options=-cl-opt-disable"] * (driver == "oclgrind")
     soak = subprocess.run(
