@@ -39,8 +39,7 @@ std::optional<Scheduler::Command> needs_of(const journal::Record& record, const 
                                            double share, ObjectTable& objects) {
   // Printed lines keep their order, and a foreign binary's kernels may share variables.
   const journal::Launch& command = launch.command();
-  if (!record.predecessors || launch.may_print() || objects.program(command.program).built.is_foreign())
-    return std::nullopt;
+  if (launch.may_print() || objects.program(command.program).built.is_foreign()) return std::nullopt;
   auto needs = as_program_asks(record);
   needs.kind = boost::hash_value(std::pair(command.program, command.kernel));
   needs.share = share;

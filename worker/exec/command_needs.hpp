@@ -10,7 +10,7 @@ namespace stint::exec {
 
 // For a command that is no launch.
 std::optional<Scheduler::Command> needs_of(const journal::Record& record, ObjectTable& objects);
-// For a launch that runs whole, on this share of the device.
+// For a launch that has predecessors and runs whole, on this share of the device.
 std::optional<Scheduler::Command> needs_of(const journal::Record& record, const KernelLaunch& launch,
                                            double share, ObjectTable& objects);
 

@@ -80,11 +80,12 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
       cutting.device.is_cpu() || cutting.has_watchdog ? learn_group_use(cutting) : known_group_use();
   if (use == GroupUse::none && !is_too_wide) return {};
 
-  set_arguments(kernel_as_asked());
+  const auto& as_asked = kernel_as_asked();
+  set_arguments(as_asked);
   auto [group, is_certain, is_too_large] =
-      probe_.choice_for({*kernel_as_asked(), range_, command_.offset, built.recipe().cuts_uneven_groups,
+      probe_.choice_for({*as_asked, range_, command_.offset, built.recipe().cuts_uneven_groups,
                          built.recipe().takes_suggested_groups});
-  if (kernel_as_asked() != launcher().main() && volume(group) > launcher().main()->most_group_items) {
+  if (as_asked != launcher().main() && volume(group) > launcher().main()->most_group_items) {
     is_certain = false;
     is_too_large = true;
   }
