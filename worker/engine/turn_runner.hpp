@@ -1,28 +1,11 @@
 #pragma once
 
-#include <map>
-
 #include "shared/slicing/group_parts.hpp"
 #include "shared/slicing/stopped_groups.hpp"
-#include "shared/slicing/turn_pacer.hpp"
-#include "worker/kernel/launcher.hpp"
+#include "worker/engine/turn_builds.hpp"
 #include "worker/memory/snapshotter.hpp"
 
 namespace stint {
-
-class Engine;
-
-// A launch whose work-items are to stop inside their loops, as its source describes it.
-struct LongLaunchOrder {
-  const Module& module;
-  std::string name;
-  // Its part begins at the source's cursor, and ends where this attempt must leave the launch.
-  Launcher::Request request;
-  std::vector<std::uint64_t> argument_bytes;  // A buffer or local memory has this size. Others have 0.
-  std::function<void(const std::shared_ptr<Kernel>&)> set_arguments;  // This is called once for the launch.
-  std::function<void(const LaunchPiece&)> enqueue;
-  std::optional<double> progress;
-};
 
 // Runs rewritten kernels in turns, as kernels/suspension.cl describes. It owns the memory in which work-items
 // are kept between two turns. The engine and the device must outlive it.
@@ -54,10 +37,7 @@ class TurnRunner {
   void restore(const SlotReader& slot, const SlotLayout& layout, Transfer& up);
 
  private:
-  struct Built {
-    std::shared_ptr<Kernel> kernel;
-    TurnPacer pacer;
-  };
+  using Built = TurnBuilds::Built;
   struct Running {
     std::uint64_t key = 0;
     Built* built = nullptr;
@@ -67,9 +47,6 @@ class TurnRunner {
     StoppedGroups groups;
   };
 
-  Built& build_with(const LongLaunchOrder& order, const RewrittenKernel& rewritten,
-                    const std::string& attributes);
-  Built& build(const LongLaunchOrder& order, const RewrittenKernel& rewritten, const Extents& group);
   std::uint64_t ask_for_slot_bytes(const LongLaunchOrder& order, Built& built, const Extents& group);
   void choose_slots(const LongLaunchOrder& order, bool is_timed);
   void reserve_state(std::uint64_t bytes, std::uint64_t kept_bytes);
@@ -80,8 +57,7 @@ class TurnRunner {
 
   Engine& engine_;
   const Device& device_;
-  // The key is a kernel's, with the definitions and options of its build.
-  std::map<std::pair<std::uint64_t, std::string>, Built> built_;
+  TurnBuilds builds_{engine_, device_};
   GroupParts parts_;  // This is for the launch that has begun last.
   std::optional<Running> running_;
   std::optional<Running> restored_;
