@@ -8,7 +8,8 @@ set(shared_files
   ../shared/base/units.cpp ../shared/base/checksum.cpp ../shared/platform/files.cpp
   ../shared/platform/${STINT_SYSTEM}/files.cpp ../shared/platform/${STINT_SYSTEM}/paths.cpp
   ../shared/platform/${STINT_SYSTEM}/host_process.cpp ../shared/platform/${STINT_SYSTEM}/shared_file.cpp
-  ../shared/platform/machine/${STINT_SYSTEM}/disk.cpp ../shared/platform/machine/${STINT_SYSTEM}/shared_region.cpp)
+  ../shared/platform/machine/${STINT_SYSTEM}/disk.cpp ../shared/platform/machine/${STINT_SYSTEM}/shared_region.cpp
+  ../shared/platform/machine/${STINT_SYSTEM}/slow_close.cpp)
 if(WIN32)
   list(APPEND shared_files
     ../shared/platform/windows_path.cpp ../shared/platform/windows/handle.cpp ../shared/platform/windows/library.cpp

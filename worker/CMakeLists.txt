@@ -1,6 +1,6 @@
 stint_add_layers(stint_worker stint_shared "opencl kernel queue memory engine" "job exec")
 stint_add_folders(${stint_worker_lowest} kernel/syntax kernel/suspend)
-stint_add_folders(stint_worker_exec exec/memory)
+stint_add_folders(stint_worker_exec exec/delivery exec/memory)
 file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 stint_embed(${stint_worker_lowest} own_kernels ${PROJECT_SOURCE_DIR}/kernels ${kernels})
 

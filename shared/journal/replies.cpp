@@ -32,9 +32,9 @@ struct BulkData {
 };
 
 constexpr std::uint64_t pieces_in_block = block_bytes / piece_bytes;
-// More than this would not get the data to the program any sooner. The rest of bulk memory lets the follower
-// fall behind.
-constexpr std::uint64_t most_untaken_pieces = 48;
+// Commands are enqueued in their order, so a read that finds no room holds up the other queues too. The rest of
+// bulk memory lets the follower fall behind.
+constexpr std::uint64_t most_untaken_pieces = 144;
 static_assert(
     most_untaken_pieces * largest_ring_read > reply_ring_bytes / 2,
     "The client takes replies unasked once that much is due, so the worker never waits for it to be asked.");

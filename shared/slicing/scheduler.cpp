@@ -1,6 +1,7 @@
 #include "shared/slicing/scheduler.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <boost/container_hash/hash.hpp>
 #include <utility>
 
@@ -9,9 +10,9 @@ namespace {
 
 // A mark can only be put at a track's end, so one that is made on demand may cover more than is needed. But a
 // mark costs as much as a short launch. So two kinds of command get one between them this many times after
-// one was waited for, and then only now and again.
+// one was waited for, and then ever more rarely.
 constexpr std::uint64_t hopeful_marks = 8;
-constexpr std::uint64_t between_trial_marks = 64;
+constexpr std::uint64_t most_between_trial_marks = 4096;
 constexpr std::size_t most_pairs_of_kinds = 1 << 12;
 
 template <typename Places>
@@ -38,7 +39,18 @@ Scheduler::Places Scheduler::needs_of(const Command& command) {
     const Users& users = users_[use.memory];
     raise_to(needs, use.writes ? users.all : users.writers);
   }
+  if (command.share == 0 || fits_beside_others(command.share, needs)) return needs;
+  for (unsigned track = 0; track < tracks; ++track)
+    needs.at(track) = std::max(needs.at(track), tracks_.at(track).last_launch);
   return needs;
+}
+
+bool Scheduler::fits_beside_others(double share, const Places& needs) const {
+  for (unsigned track = 0; track < tracks; ++track) {
+    const Track& its = tracks_.at(track);
+    if (its.last_launch > std::max(needs.at(track), settled_)) share += its.largest_share;
+  }
+  return share <= 1;
 }
 
 bool Scheduler::covers_all(const Places& needs) const {
@@ -78,7 +90,7 @@ void Scheduler::mark_if_useful(std::uint64_t next_kind, Step& step) {
   if (unawaited_.size() == most_pairs_of_kinds) unawaited_.clear();
   const std::uint64_t between = boost::hash_value(std::pair(tracks_.at(step.track).last_kind, next_kind));
   const auto times = unawaited_[between]++;
-  if (times < hopeful_marks || times % between_trial_marks == 0) add_mark(step.track, between, step);
+  if (times < hopeful_marks || std::has_single_bit(times) || times % most_between_trial_marks == 0) add_mark(step.track, between, step);
 }
 
 void Scheduler::add_waits(const Places& needs, Step& step) {
@@ -91,17 +103,6 @@ void Scheduler::add_waits(const Places& needs, Step& step) {
     if (const auto pair = unawaited_.find(mark.between); pair != unawaited_.end()) pair->second = 0;
     step.waits.push_back({other, follows.at(other) = mark.place});
   }
-}
-
-bool Scheduler::needs_room(const Command& command) {
-  if (command.share == 0 || command.share >= 1) return command.share > 0;
-  const Places needs = needs_of(command);
-  double load = command.share;
-  for (unsigned track = 0; track < tracks; ++track) {
-    const Track& its = tracks_.at(track);
-    if (its.last_launch > std::max(needs.at(track), settled_)) load += its.largest_share;
-  }
-  return load > 1;
 }
 
 Scheduler::Step Scheduler::place(const Command& command) {

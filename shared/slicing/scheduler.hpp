@@ -29,7 +29,10 @@ class Scheduler {
     std::uint64_t all_until = 0;
     std::vector<std::uint64_t> after;
     std::vector<Use> uses;
-    double share = 0;  // A launch takes this part of the device's compute units.
+    // A launch takes this part of the device's compute units. If it would not fit with the launches beside
+    // it, it follows them. It would gain nothing there, and would stretch their times.
+    double share = 0;
+    bool is_transfer = false;  // It only moves data between the host and the device.
   };
   // An event that completes when its track has ended this place.
   struct Mark {
@@ -44,9 +47,6 @@ class Scheduler {
     bool is_beside_others = false;  // The command does not follow all earlier ones.
   };
 
-  // Returns whether the command needs a barrier before it, because it would not fit on the device with the
-  // launches beside it. It would gain nothing there, and would stretch their times and hold up their proofs.
-  bool needs_room(const Command& command);
   Step place(const Command& command);
   // Has the main track follow all commands so far. Later commands need not follow what it does next.
   Step gather();
@@ -84,6 +84,7 @@ class Scheduler {
   };
 
   Places needs_of(const Command& command);
+  [[nodiscard]] bool fits_beside_others(double share, const Places& needs) const;
   [[nodiscard]] bool covers_all(const Places& needs) const;
   [[nodiscard]] unsigned track_beside_others(const Places& needs) const;
   [[nodiscard]] bool lacks_mark(unsigned track) const;

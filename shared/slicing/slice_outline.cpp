@@ -32,6 +32,7 @@ bool SliceOutline::accepts(const Launch& launch, const Pacer& pacer) const {
 
 void SliceOutline::add(const Launch& launch, const Pacer& pacer) {
   const bool is_first = extent.launches++ == 0;
+  has_only_transfers = false;
   extent.minimal = is_first && launch.items() == launch.range.group_items() && launch.batch == 1;
   if (is_first) {
     extent.first = launch.at;

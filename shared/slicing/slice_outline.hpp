@@ -15,6 +15,7 @@ class SliceOutline {
   InFlight extent;  // The source sets `from` and `to`.
   Forecast forecast;
   bool careful = false;  // The slice is in a failure window, and runs with no other in flight.
+  bool has_only_transfers = false;
 
  private:
   bool is_full_ = false;

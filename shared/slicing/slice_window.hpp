@@ -33,6 +33,7 @@ class SliceWindow {
   // must be planned again afterwards, from the newer times.
   [[nodiscard]] std::size_t room_beside(const Forecast& slice) const;
 
+  [[nodiscard]] std::size_t size() const { return in_flight_.size(); }
   void add(const Forecast& slice);
   void remove_oldest() { in_flight_.pop_front(); }
 

@@ -2,6 +2,7 @@
 
 #include "shared/journal/meeting_place.hpp"
 #include "shared/journal/stored/array_mark.hpp"
+#include "shared/platform/machine/slow_close.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/earlier_run.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
@@ -28,7 +29,7 @@ void remove_files_without_extension(const Path& folder, Keep keep = Keep::nothin
   for (const auto* extension : {"", ".new"}) {
     for (const auto& file : files_in(folder, extension)) {
       if (is_file(file) && (keep == Keep::nothing || file != journal::history_file(folder)))
-        remove_file(file);
+        remove_without_waiting(file);
     }
   }
 }
@@ -87,7 +88,7 @@ std::optional<Path> reset_exec_folder(const RunLayout& run, const ProgramRun& pr
 
 void remove_checkpoints(const Path& context_folder) {
   const Path checkpoints = context_checkpoints(context_folder);
-  for (const auto& slot : slot_files(checkpoints)) remove_file(slot);
+  for (const auto& slot : slot_files(checkpoints)) remove_without_waiting(slot);
   for (const auto& slot : files_in(checkpoints, ".lost")) remove_file(slot);
   remove_folder_if_empty(checkpoints);
 }

@@ -28,7 +28,7 @@ void Engine::run(WorkSource& source) {
   timer_.emplace(source.boundary());
 
   while (true) {
-    queue_.wait_for_room();
+    source.wait_for_room(queue_);
     queue_.heartbeat.watch_transfers();
     report_checkpoint();
     take_orders(0s);

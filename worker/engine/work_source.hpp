@@ -17,6 +17,10 @@ class WorkSource {
   // Gives the memory its contents at the attempt's start. `slot` is null at the start of the run.
   virtual void restore(const SlotReader* slot) = 0;
 
+  // The engine calls this before each advance().
+  virtual void wait_for_room(SliceQueue& queue) {
+    for (const auto room = queue.room(); queue.paced_slices() > room;) queue.wait_for_oldest();
+  }
   // Enqueues at most one slice, between Engine::begin_slice and Engine::end_slice. With nothing to enqueue
   // yet, it may wait briefly. Returns false when there is no more work. While `finishing`, it heads for the
   // nearest place where the work can end.

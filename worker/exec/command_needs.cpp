@@ -14,9 +14,14 @@ Scheduler::Command as_program_asks(const journal::Record& record) {
 
 }  // namespace
 
+bool is_transfer(const journal::Record& record) {
+  return record.type == journal::Write::type || record.type == journal::Read::type;
+}
+
 std::optional<Scheduler::Command> needs_of(const journal::Record& record, ObjectTable& objects) {
   if (!record.predecessors) return std::nullopt;
   auto needs = as_program_asks(record);
+  needs.is_transfer = is_transfer(record);
   const auto use = [&](const journal::Place& place, bool writes) {
     needs.uses.push_back({objects.memory(place.memory).storage->id(), writes});
   };

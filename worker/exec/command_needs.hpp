@@ -8,6 +8,9 @@
 // run beside no other.
 namespace stint::exec {
 
+// Returns whether the command only moves data between the program and the device.
+bool is_transfer(const journal::Record& record);
+
 // For a command that is no launch.
 std::optional<Scheduler::Command> needs_of(const journal::Record& record, ObjectTable& objects);
 // For a launch that has predecessors and runs whole, on this share of the device.

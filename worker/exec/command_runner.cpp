@@ -142,7 +142,7 @@ bool CommandRunner::was_refused(const journal::Record& found) {
 
 // The program can take only the replies that have been delivered.
 CommandRunner::Next CommandRunner::wait_for_room() {
-  if (replies_.writer().unpublished_bytes() > 0) return Next::finish;
+  if (replies_.writer().unpublished_bytes() > 0) return Next::deliver;
   awaited_bell_ = &replies_.writer().room_bell();
   seen_rings_ = awaited_bell_->rings();
   return replies_.has_room(journal::piece_bytes) ? peek() : Next::nothing;

@@ -4,7 +4,7 @@
 #include "worker/exec/kernel_launch.hpp"
 #include "worker/exec/memory/pinned_blocks.hpp"
 #include "worker/exec/memory/transfer_meter.hpp"
-#include "worker/exec/reply_queue.hpp"
+#include "worker/exec/delivery/reply_queue.hpp"
 #include "worker/memory/integrity_check.hpp"
 
 namespace stint::exec {
@@ -34,6 +34,7 @@ class CommandRunner {
     launch,   // launch(), then enqueue() for its pieces, then end_launch()
     other,    // perform()
     finish,   // complete all that is enqueued, and deliver(performed())
+    deliver,  // deliver at least the oldest reply, since the next one has no room
   };
 
   // Makes the state's objects again. The caller then puts back the contents of their memory.
@@ -68,6 +69,8 @@ class CommandRunner {
   [[nodiscard]] CommandNumber performed() const { return journal_.next_number() - 1; }
   [[nodiscard]] CommandNumber delivered() const { return replies_.delivered(); }
   [[nodiscard]] CommandNumber wanted() const { return journal_.wanted(); }
+  // Returns how many commands the program has sent beyond the performed ones.
+  [[nodiscard]] CommandNumber backlog() const { return journal_.published() - performed(); }
   // Call it only when the commands up to `last` are complete, and the device is known to have lived through
   // them. It may put the delivery off, and peek() then says to finish.
   [[nodiscard]] std::optional<Difference> deliver(CommandNumber last);

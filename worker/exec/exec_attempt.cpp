@@ -15,16 +15,25 @@ using Next = CommandRunner::Next;
 // A slice stays open this long for a program that is between two calls. A launch and the read of its result
 // then share one slice, and one proof.
 constexpr Seconds between_calls = 100us;
-// A program that waits for a short slice is answered without a sleep, as its own driver would answer it.
-constexpr Seconds longest_spin = 4ms;
 // An event costs as much as a short launch. So a launch that takes less than the first of these is not always
 // timed, but a kind of launch that goes on is timed again after the second. That is stretched where many
 // kinds take turns.
 constexpr Seconds brief_launch = 200us;
 constexpr Seconds between_timings = 2ms;
+// Asking the driver whether a slice has ended holds up the launches, so that is done only this often.
+constexpr Seconds between_looks = 40us;
 // An idle worker looks at the supervisor's orders this often, and tells it this often that it is not hung.
 constexpr Seconds idle_wait = 10ms;
 constexpr Seconds between_idle_beats = 1s;
+// A few more slices may be ended before the next wait for room, and each needs the place of a proof.
+constexpr std::size_t most_slices_in_flight = IntegrityCheck::most_open_proofs - 8;
+// Handing a launch to the feed pays only if this many commands wait behind it.
+constexpr CommandNumber backlog_worth_a_feed = 8;
+// Uploads stay in the journal until a checkpoint, and new memory for them costs more than their transfer. So
+// where slices go on during a checkpoint, one is taken once they are this multiple of what it must save.
+constexpr std::uint64_t uploads_per_saved_byte = 2;
+constexpr std::uint64_t uploads_between_looks = 32 * mib;
+constexpr std::uint64_t harmless_uploads = 128 * mib;
 
 // What a command moves on the device, which the slice's deadline must cover. A pixel has at most 16 bytes.
 std::uint64_t bytes_moved_by(const journal::Command& command, ObjectTable& objects) {
@@ -36,6 +45,11 @@ std::uint64_t bytes_moved_by(const journal::Command& command, ObjectTable& objec
     return objects.memory(copy->to.memory).unit_bytes * volume(copy->size);
   if (const auto* write = std::get_if<journal::Write>(&command)) return write->data.size();
   return 0;
+}
+
+bool is_long_read(const journal::Record& record) {
+  const auto* read = std::get_if<journal::Read>(&record.command);
+  return read != nullptr && volume(read->size) > journal::largest_ring_read;
 }
 
 // A driver may also compile in order to answer a question.
@@ -54,6 +68,7 @@ void ExecAttempt::run() {
   engine_.run(*this);
   if (!is_over_) return;
   // The worker may serve another context, and this one's files and memory must go.
+  delivery_.reset();
   races_.reset();
   runner_.reset();
 }
@@ -73,7 +88,10 @@ void ExecAttempt::restore(const SlotReader* slot) {
   runner_->trim(saved.runner.next);
   planner_.emplace(engine_.pacer(), context_.session.device.info, order_, engine_.start().until,
                    saved.launch_kinds,
-                   LaunchPlanner::Hooks{[&queue] { queue.allow_for_build(); },
+                   LaunchPlanner::Hooks{[this, &queue] {
+                                          feed_.drain();
+                                          queue.allow_for_build();
+                                        },
                                         [this](const std::string& text) { notice(text); }});
   previews_.emplace(journal::journal_file(place.context_folder(order_.context)));
   races_.emplace(place.context_folder(order_.context), runner_->objects(), context_.session.down.queue(),
@@ -81,7 +99,9 @@ void ExecAttempt::restore(const SlotReader* slot) {
   item_ = exec_cursor(from.cursor).item;
   items_ = exec_cursor(from.cursor).items;
   fuel_ = from.cursor.fuel;
-  covered_ = proven_ = runner_->performed();
+  delivery_.emplace(engine_, *runner_, *races_, context_.session.device.info.is_cpu(),
+                    [this](const Difference& difference) { take_difference(difference); });
+  queue.queues.before_own_command = [this] { feed_.drain(); };
 }
 
 ExecCursor ExecAttempt::cursor() const {
@@ -124,7 +144,7 @@ void ExecAttempt::note_command() {
 
 // After a read, a checkpoint saves the program from ever being told two different things.
 Boundary ExecAttempt::boundary() const {
-  return {cursor(), follows_read_ || wants_preview_ || runner_->needs_checkpoint()};
+  return {cursor(), follows_read_ || wants_preview_ || has_uploaded_much_ || runner_->needs_checkpoint()};
 }
 
 // A short program should not pay for a first checkpoint, even for one in the background. After that, each
@@ -140,7 +160,7 @@ SnapshotRequest ExecAttempt::snapshot() {
   // A resume could not put right a checkpoint that disagrees with what the program has read.
   finish_enqueued();
   while (has_diverged_ || has_reached_race_results()) {
-    engine_.queue().wait_for_room();
+    wait_for_room(engine_.queue());
     advance(false);
   }
   // The next worker starts after these commands, so the program must have heard of them all.
@@ -148,7 +168,8 @@ SnapshotRequest ExecAttempt::snapshot() {
     engine_.queue().heartbeat.announce("waiting for the program to take its data");
     if (runner_->peek() == Next::nothing) runner_->wait(idle_wait);
   }
-  wants_preview_ = false;
+  wants_preview_ = has_uploaded_much_ = false;
+  uploaded_bytes_ = 0;
   if (cursor().is_within_launch())
     previews_->download(cursor().command, runner_->objects(), engine_.queue(), context_.session.down);
   SavedContext saved{runner_->state(), planner_->kinds()};
@@ -172,11 +193,25 @@ void ExecAttempt::committed() {
   previews_->publish(cursor().is_within_launch() ? cursor().command : 0, runner_->replies().writer());
 }
 
+bool ExecAttempt::is_at_transfer() {
+  return runner_->peek() == Next::other && is_transfer(runner_->record());
+}
+
+// A transfer is enqueued at once, so that it starts as soon as the kernel before it ends.
+void ExecAttempt::wait_for_room(SliceQueue& queue) {
+  const auto room = queue.room();
+  const Next next = runner_->peek();
+  const bool needs_room = next == Next::launch || (next == Next::other && !is_at_transfer());
+  while (queue.in_flight() >= most_slices_in_flight || (needs_room && queue.paced_slices() > room))
+    delivery_->await_oldest();
+  has_room_ = queue.paced_slices() <= room;
+}
+
 bool ExecAttempt::advance(bool /*finishing*/) {
-  deliver_what_has_ended();
+  delivery_->tell();
   const Next next = runner_->peek();
   if (engine_.suspender().is_on_trial() &&
-      (next == Next::nothing || next == Next::finish || has_reached_race_results()))
+      ((next != Next::launch && next != Next::other) || has_reached_race_results()))
     Suspender::end_trial();
   if (has_reached_race_results()) {
     put_back_race_results();
@@ -188,11 +223,12 @@ bool ExecAttempt::advance(bool /*finishing*/) {
     if (!is_over_) wait_for_program();
     return !is_over_;
   }
-  if (next == Next::launch) start_with_launch();
-  if (next == Next::other) start_with_other();
+  if (next == Next::launch && has_room_) start_with_launch();
+  if (next == Next::other && (has_room_ || is_at_transfer())) start_with_other();
   if (next == Next::finish) finish_enqueued();
+  if (next == Next::deliver) engine_.queue().in_flight() > 1 ? delivery_->await_oldest() : finish_enqueued();
   wants_preview_ = cursor().is_within_launch() && previews_->are_due(cursor().command, runner_->objects());
-  if (wants_preview_) engine_.hurry_checkpoint();
+  if (wants_preview_ || has_uploaded_much_) engine_.hurry_checkpoint();
   last_busy_ = Clock::now();
   return true;
 }
@@ -221,7 +257,7 @@ void ExecAttempt::start_with_launch() {
 
 bool ExecAttempt::take_turn(KernelLaunch& launch) {
   // A turn waits for the device, so the program first hears of all that came before it.
-  if (proven_ < runner_->performed() || runner_->must_finish_before_cutting()) finish_enqueued();
+  if (delivery_->proven() < runner_->performed() || runner_->must_finish_before_cutting()) finish_enqueued();
   const auto request = planner_->plan_turns(launch, cursor());
   if (!request) return false;
   const auto after = engine_.suspender().take_turn(
@@ -238,13 +274,14 @@ void ExecAttempt::start_with_other() {
   // A build blocks this thread, so the program first hears of all that came before it.
   if (may_build(runner_->record())) finish_enqueued();
   SliceOutline outline;
+  outline.has_only_transfers = true;
   if (engine_.begin_slice(outline)) fill_slice(outline);
 }
 
 void ExecAttempt::fill_slice(SliceOutline& outline) {
   const Pacer& pacer = engine_.pacer();
   SliceQueue& queue = engine_.queue();
-  const auto began = Clock::now();
+  const auto began = looked_ = Clock::now();
 
   std::uint64_t read_bytes = 0;
   // A slice ends after this much has been read, so that the program copies one part while the next comes
@@ -254,7 +291,7 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
 
   for (bool is_empty = outline.extent.launches == 0;; is_empty = false) {
     const Next next = runner_->peek();
-    if (next == Next::finish || has_reached_until() || has_reached_race_results()) break;
+    if (next == Next::finish || next == Next::deliver || has_reached_until() || has_reached_race_results()) break;
     if (!is_empty && (read_bytes >= most_read_bytes || since(began) >= pacer.target() / 2)) break;
     if (next == Next::nothing) {
       if (std::exchange(has_waited, true) || !wait_within_slice()) break;
@@ -262,7 +299,13 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
     }
     has_waited = false;
     if (!is_empty && !keeps_filling_for_program()) break;
+    if (!has_room_ && !is_at_transfer()) break;
     if (next == Next::other) {
+      // Behind the read, the launch's proof would wait for the next kernel that fills the device.
+      if (outline.extent.launches > 0 && runner_->record().predecessors && is_long_read(runner_->record()))
+        break;
+      feed_.drain();
+      outline.has_only_transfers &= is_at_transfer();
       const bool is_build = may_build(runner_->record());
       if (is_build && !is_empty) break;
       if (is_build) queue.allow_for_build();
@@ -288,6 +331,7 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
     if (outline.extent.launches == 1) queue.amend(outline);
     enqueue_part(part, false);
   }
+  feed_.drain();
   queue.amend(outline);
   end_slice();
 }
@@ -299,9 +343,11 @@ bool ExecAttempt::keeps_filling_for_program() {
   const auto wanted = runner_->wanted();
   if (wanted > runner_->delivered() && wanted <= runner_->performed()) {
     if (wanted == last_read_) reads_likely_awaited_ = reads_remembered;
-    if (wanted > covered_) return false;
-    engine_.queue().retire_ended();
-    deliver_what_has_ended();
+    if (wanted > delivery_->covered()) return false;
+    if (since(looked_) >= between_looks) {
+      delivery_->look_and_tell();
+      looked_ = Clock::now();
+    }
   }
   // The worker can reach a read before the program has begun to wait for it.
   if (last_read_ != runner_->performed() || reads_likely_awaited_ == 0 ||
@@ -314,21 +360,16 @@ bool ExecAttempt::keeps_filling_for_program() {
 // Gives a program that is between two calls a moment. Returns false if the open slice should end instead.
 bool ExecAttempt::wait_within_slice() {
   const auto wanted = runner_->wanted();
-  if (wanted > covered_) return false;
-  engine_.queue().queues.flush();
-  if (wanted > runner_->delivered() && !try_deliver_soon(wanted)) return false;
+  if (wanted > delivery_->covered()) return false;
+  const CommandQueues& queues = engine_.queue().queues;
+  if (feed_.is_idle()) {
+    queues.flush();
+  } else {
+    for (cl_command_queue busy : queues.busy_queues()) feed_.flush(busy);
+  }
+  if (wanted > runner_->delivered() && !delivery_->try_soon(wanted)) return false;
   runner_->wait(between_calls);
   return true;
-}
-
-// The queue's own wait would nap, since it takes a further slice to mean that nobody is in a hurry.
-bool ExecAttempt::try_deliver_soon(CommandNumber command) {
-  const Seconds spin = context_.session.device.info.is_cpu() ? 0s : longest_spin;
-  for (const auto began = Clock::now();;) {
-    engine_.queue().retire_ended();
-    deliver_what_has_ended();
-    if (proven_ >= command || since(began) >= spin) return runner_->delivered() >= command;
-  }
 }
 
 double ExecAttempt::progress() const {
@@ -336,7 +377,7 @@ double ExecAttempt::progress() const {
 }
 
 void ExecAttempt::end_slice() {
-  if (runner_->performed() == covered_) return engine_.end_slice(cursor(), progress());
+  if (runner_->performed() == delivery_->covered()) return engine_.end_slice(cursor(), progress());
   const bool saves_races = races_->try_download(runner_->performed(), engine_.queue());
   end_slice_with(engine_.integrity().ask_for_proof(), saves_races);
 }
@@ -351,12 +392,9 @@ void ExecAttempt::end_slice_with_read(const IntegrityCheck::Words& words) {
 }
 
 void ExecAttempt::end_slice_with(IntegrityCheck::Proof proof, bool saves_races) {
-  covered_ = runner_->performed();
   engine_.end_slice(cursor(), progress(), &proof);
-  unproven_.push_back({engine_.queue().closed(), covered_, std::move(proof)});
-  if (!saves_races) return;
-  engine_.queue().wait_until_at_most(0, longest_spin);
-  deliver_what_has_ended();
+  delivery_->cover_performed(std::move(proof));
+  if (saves_races) delivery_->await_all();
 }
 
 void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_timed) {
@@ -365,7 +403,7 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   auto& last_timed = timed_at_[part.launch.kind];
   const bool is_timed =
       must_be_timed ||
-      since(last_timed) > between_timings * std::clamp<std::size_t>(timed_at_.size() / 4, 1, 8);
+      since(last_timed) > between_timings * std::clamp<std::size_t>(timed_at_.size(), 1, 32);
   if (is_timed) last_timed = Clock::now();
 
   if (!part.why_uncut.empty())
@@ -378,13 +416,32 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
                          : std::nullopt;
   queue.begin_launch(part.launch, launch.kernel().name, is_timed, needs);
   if (is_as_asked) {
-    runner_->enqueue(queue, launch.as_asked());
+    if (const LaunchPiece whole = launch.as_asked(); !try_to_feed(part.launch, whole)) {
+      feed_.drain();
+      runner_->enqueue(queue, whole);
+    }
   } else {
+    feed_.drain();
     for (const LaunchPiece& piece : launch.pieces(part.launch, context_.session.device.info))
       runner_->enqueue(queue, piece);
   }
   queue.end_launch();
   move_within_launch(part.launch.end);
+}
+
+// A launch that ends its slice at once is always timed, so fill_slice() gets to drain the feed after any other.
+bool ExecAttempt::try_to_feed(const Launch& launch, const LaunchPiece& piece) {
+  const DeviceInfo& device = context_.session.device.info;
+  const SliceQueue& queue = engine_.queue();
+  const journal::Wishes wishes = runner_->record().wishes;
+  const bool pays = !feed_.is_idle() ||
+                    (runner_->backlog() >= backlog_worth_a_feed && engine_.pacer().predict(launch) < brief_launch);
+  if (!pays || device.is_cpu() || !may_run_side_by_side() || wishes.timing || wishes.verdict ||
+      !queue.may_be_bypassed(*piece.kernel, piece.box, piece.local))
+    return false;
+  runner_->launch().give_arguments([this](std::size_t bytes, const void* value) { feed_.add_argument(bytes, value); });
+  feed_.launch(queue.queues.queue()(), piece);
+  return true;
 }
 
 void ExecAttempt::move_within_launch(std::uint64_t item) {
@@ -396,8 +453,19 @@ void ExecAttempt::move_within_launch(std::uint64_t item) {
   runner_->end_launch();
 }
 
+void ExecAttempt::count_upload(std::uint64_t bytes) {
+  const auto before = std::exchange(uploaded_bytes_, uploaded_bytes_ + bytes);
+  if (uploaded_bytes_ < harmless_uploads ||
+      before / uploads_between_looks == uploaded_bytes_ / uploads_between_looks)
+    return;
+  const auto changed = runner_->objects().bytes_changed_since(last_saved_);
+  has_uploaded_much_ = devices_.size() == 1 && changed <= most_copied_bytes(context_.session.device.info) &&
+                       uploaded_bytes_ >= uploads_per_saved_byte * changed;
+}
+
 std::uint64_t ExecAttempt::perform_other() {
   const journal::Command& command = runner_->record().command;
+  if (const auto* write = std::get_if<journal::Write>(&command)) count_upload(write->data.size());
   const auto* read = std::get_if<journal::Read>(&command);
   const auto read_bytes =
       read == nullptr ? 0 : runner_->objects().memory(read->from.memory).unit_bytes * volume(read->size);
@@ -446,66 +514,37 @@ void ExecAttempt::wait_for_program() {
 // on.
 void ExecAttempt::finish_wanted() {
   const auto wanted = runner_->wanted();
-  const auto holder =
-      std::ranges::find_if(unproven_, [&](const Unproven& each) { return each.last >= wanted; });
-  SliceQueue& queue = engine_.queue();
-  if (holder == unproven_.end() || holder->slices == queue.closed() || wanted <= proven_)
-    return finish_enqueued();
-  const auto slices = holder->slices;
-  if (try_deliver_soon(wanted)) return;
-  queue.wait_until_at_most(queue.closed() - slices);
-  deliver_what_has_ended();
+  if (wanted >= delivery_->covered() || wanted <= delivery_->proven()) return finish_enqueued();
+  delivery_->await(wanted);
 }
 
 // Waits for all that is enqueued, and tells the program.
 void ExecAttempt::finish_enqueued() {
-  if (covered_ < runner_->performed()) {
+  if (delivery_->covered() < runner_->performed()) {
     while (!engine_.begin_slice({})) continue;
     end_slice();
   }
-  engine_.queue().wait_until_at_most(0, longest_spin);
-  deliver_what_has_ended();
-  deliver();
+  delivery_->await_all();
 }
 
-void ExecAttempt::deliver_what_has_ended() {
-  const auto before = proven_;
-  for (; !unproven_.empty() && unproven_.front().slices <= engine_.queue().ended(); unproven_.pop_front()) {
-    engine_.integrity().verify(unproven_.front().proof);
-    proven_ = unproven_.front().last;
+void ExecAttempt::take_difference(const Difference& difference) {
+  if (awaits_race_results()) {
+    has_diverged_ = true;
+    return;
   }
-  engine_.queue().queues.note_ended(proven_);
-  if (engine_.suspender().is_on_trial()) return;
-  races_->commit(proven_);
-  if (proven_ > before) deliver();
-}
-
-void ExecAttempt::deliver() {
-  if (engine_.suspender().is_on_trial()) return;
-  // With --inexact, each call gets past one more difference.
-  while (const auto difference = runner_->deliver(proven_)) {
-    if (awaits_race_results()) {
-      has_diverged_ = true;
-      continue;
-    }
-    const auto& name = difference->memory_name;
-    const auto what = name.empty()
-                          ? "a buffer"
-                          : fmt::format("'{}', from kernel '{}',", name, name.substr(0, name.find('.')));
-    if (order_.inexact) {
-      notice(
-          fmt::format("When its work was done again, {} held other bytes than the program had read. Going "
-                      "on, with --inexact.",
-                      what));
-      continue;
-    }
-    refuse(
-        "When its work was done again after a failure, {} held other bytes than the program had already "
-        "read.\n"
-        "The kernel's work-items may race, as atomic additions of floats do. If that is acceptable, add "
-        "--inexact.",
-        what);
+  const auto& name = difference.memory_name;
+  const auto what =
+      name.empty() ? "a buffer" : fmt::format("'{}', from kernel '{}',", name, name.substr(0, name.find('.')));
+  if (order_.inexact) {
+    return notice(fmt::format(
+        "When its work was done again, {} held other bytes than the program had read. Going on, with --inexact.",
+        what));
   }
+  refuse(
+      "When its work was done again after a failure, {} held other bytes than the program had already read.\n"
+      "The kernel's work-items may race, as atomic additions of floats do. If that is acceptable, add "
+      "--inexact.",
+      what);
 }
 
 void ExecAttempt::notice(const std::string& text) {

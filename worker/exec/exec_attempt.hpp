@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <set>
 
@@ -8,14 +7,15 @@
 #include "worker/engine/worker.hpp"
 #include "worker/exec/catalogue_writer.hpp"
 #include "worker/exec/command_runner.hpp"
+#include "worker/exec/delivery/delivery.hpp"
 #include "worker/exec/launch_planner.hpp"
 #include "worker/exec/memory/previews.hpp"
 #include "worker/exec/memory/race_results.hpp"
+#include "worker/queue/launch_feed.hpp"
 
 namespace stint::exec {
 
-// One context of a program as a source of work. It gathers the journal's commands into slices, and tells the
-// program of a command's end only once the device is known to have lived through it.
+// One context of a program as a source of work. It gathers the journal's commands into slices.
 class ExecAttempt final : public Attempt, private WorkSource {
  public:
   ExecAttempt(const EngineContext& context, order::Start start);
@@ -24,6 +24,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
 
  private:
   void restore(const SlotReader* slot) override;
+  void wait_for_room(SliceQueue& queue) override;
   bool advance(bool finishing) override;
   [[nodiscard]] Boundary boundary() const override;
   SnapshotRequest snapshot() override;
@@ -37,6 +38,8 @@ class ExecAttempt final : public Attempt, private WorkSource {
   [[nodiscard]] bool has_reached_until() const;
   [[nodiscard]] bool is_suspect() const;
   [[nodiscard]] bool may_run_side_by_side() const;
+  [[nodiscard]] bool is_at_transfer();
+  void count_upload(std::uint64_t bytes);
   [[nodiscard]] bool awaits_race_results() const;
   [[nodiscard]] bool has_reached_race_results() const;
 
@@ -50,11 +53,11 @@ class ExecAttempt final : public Attempt, private WorkSource {
   void fill_slice(SliceOutline& outline);
   [[nodiscard]] bool keeps_filling_for_program();
   [[nodiscard]] bool wait_within_slice();
-  bool try_deliver_soon(CommandNumber command);
   void end_slice();
   void end_slice_with_read(const IntegrityCheck::Words& words);
   void end_slice_with(IntegrityCheck::Proof proof, bool saves_races);
   void enqueue_part(const LaunchPlanner::Part& part, bool must_be_timed);
+  bool try_to_feed(const Launch& launch, const LaunchPiece& piece);
   void move_within_launch(std::uint64_t item);
   // Returns how many bytes it reads for the program.
   std::uint64_t perform_other();
@@ -62,8 +65,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   void wait_for_program();
   void finish_wanted();
   void finish_enqueued();
-  void deliver_what_has_ended();
-  void deliver();
+  void take_difference(const Difference& difference);
   void notice(const std::string& text);
 
   EngineContext context_;
@@ -74,7 +76,10 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::optional<LaunchPlanner> planner_;
   std::optional<Previews> previews_;
   std::optional<RaceResults> races_;
+  std::optional<Delivery> delivery_;
+  LaunchFeed feed_;  // It is idle between slices.
 
+  bool has_room_ = false;    // The next slice may hold more than transfers.
   std::uint64_t item_ = 0;   // of the launch in progress
   std::uint64_t items_ = 0;  // that it has in all
   std::uint64_t fuel_ = 0;   // See Cursor.
@@ -86,21 +91,15 @@ class ExecAttempt final : public Attempt, private WorkSource {
   bool is_over_ = false;
   std::map<std::uint64_t, Clock::time_point> timed_at_;  // The key is a kind of launch.
 
-  struct Unproven {
-    std::uint64_t slices = 0;  // The proof can be read once this many have ended.
-    CommandNumber last = 0;
-    IntegrityCheck::Proof proof;
-  };
-  std::deque<Unproven> unproven_;
-  CommandNumber covered_ = 0;  // The last command that a proof has been asked for.
-  CommandNumber proven_ = 0;
-
   std::optional<CommandNumber> uncommitted_;  // The first command after a checkpoint that is on its way.
   CommandNumber last_saved_ = 0;              // The same, for the last checkpoint of this attempt.
   bool has_checkpoint_ = false;
   std::uint64_t snapshots_ = 0;
+  std::uint64_t uploaded_bytes_ = 0;  // since the last snapshot
+  bool has_uploaded_much_ = false;
   Clock::time_point last_busy_ = Clock::now();
   Clock::time_point announced_idle_;
+  Clock::time_point looked_;
   std::set<std::string> notices_;
 };
 

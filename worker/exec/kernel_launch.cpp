@@ -192,11 +192,15 @@ void KernelLaunch::note_use(ObjectTable::Memory& memory, const journal::Paramete
 
 void KernelLaunch::set_arguments(const std::shared_ptr<Kernel>& target) {
   if (std::exchange(with_arguments_, target) == target) return;
-  for (cl_uint i = 0; i < command_.arguments.size(); ++i) {
+  cl_uint index = 0;
+  give_arguments([&index, handle = target->handle()](std::size_t bytes, const void* value) {
+    check_call(clSetKernelArg(handle, index++, bytes, value), "clSetKernelArg");
+  });
+}
+
+void KernelLaunch::give_arguments(const std::function<void(std::size_t, const void*)>& set) {
+  for (std::size_t i = 0; i < command_.arguments.size(); ++i) {
     const auto& argument = command_.arguments[i];
-    const auto set = [&](std::size_t size, const void* value) {
-      check_call(clSetKernelArg(target->handle(), i, size, value), "clSetKernelArg");
-    };
     const auto kind = kernel().parameters[i].kind;
     if (argument.kind == Argument::Kind::memory && argument.number != 0) {
       auto& memory = objects_.memory(argument.number);

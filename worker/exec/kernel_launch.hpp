@@ -49,6 +49,8 @@ class KernelLaunch {
   [[nodiscard]] std::vector<std::uint64_t> argument_bytes() const;
   // This does nothing if the launch's last piece had the same kernel.
   void set_arguments(const std::shared_ptr<Kernel>& target);
+  // Gives each argument in turn, as clSetKernelArg takes it.
+  void give_arguments(const std::function<void(std::size_t bytes, const void* value)>& set);
 
  private:
   Launcher& launcher() { return program_.built.launcher(command_.kernel); }

@@ -105,8 +105,13 @@ bool assembly_may_read_ids(std::string_view binary) {
 }
 
 bool binary_may_have_variables(std::string_view binary) {
-  return !is_ptx(binary) ||
-         mentions(binary, {"\n.global ", ".visible .global ", ".weak .global ", ".common .global "});
+  for (const auto* start : {"\n.global ", ".visible .global ", ".weak .global ", ".common .global "}) {
+    for (auto at = binary.find(start); at != std::string_view::npos; at = binary.find(start, at + 1)) {
+      // The compiler's own library has tables there, as for each kernel that takes a sine.
+      if (!mentions(binary.substr(at, binary.find_first_of("[=;", at) - at), {" __cudart_"})) return true;
+    }
+  }
+  return !is_ptx(binary);
 }
 
 }  // namespace stint

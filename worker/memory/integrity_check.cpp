@@ -135,59 +135,81 @@ std::optional<IntegrityCheck::Words> IntegrityCheck::words_of(const cl::Memory& 
   return Words{buffer(), static_cast<cl_uint>(offset / 4), static_cast<cl_uint>(bytes / 4)};
 }
 
-std::vector<IntegrityCheck::SideLink> IntegrityCheck::link_side_tracks(const cl::CommandQueue& main,
-                                                                       std::span<std::byte> places) {
-  std::vector<SideLink> links;
-  std::vector<cl::Event> reads;
-  for (const auto& [track, queue] : queue_.queues.take_used_side_queues()) {
-    SideChain& chain = side_chains_.at(track);
-    if (chain.cell() == nullptr) {
-      chain.value = static_cast<cl_uint>(random_());
-      chain.cell = cl::Buffer(device_.context, CL_MEM_COPY_HOST_PTR, sizeof chain.value, &chain.value);
-    }
-    set_all_arguments(side_note_, chain.cell, chain.cell, static_cast<cl_uint>(Note::tick), cl_uint{0},
-                      cl_uint{0});
-    queue.enqueueNDRangeKernel(side_note_, cl::NullRange, {1}, {1});
-    chain.value = next_link(chain.value);
-    links.push_back({chain.value, places.subspan(track * sizeof(cl_uint), sizeof(cl_uint))});
-    queue.enqueueReadBuffer(chain.cell, CL_FALSE, 0, sizeof(cl_uint), links.back().place.data(), nullptr,
-                            &reads.emplace_back());
-    queue.flush();
+// A link is a kernel, and would wait for another queue's kernel that fills the device. So after mere
+// transfers, a word that goes up and comes down again shows that the queue works. The chain beside it still
+// shows that the memory has lasted.
+void IntegrityCheck::write_nonce(const cl::CommandQueue& queue, const cl::Buffer& cells, std::size_t at,
+                                 std::span<std::byte> room, const std::byte* answer, Proof& proof) {
+  nonce_ = next_link(nonce_);
+  std::memcpy(room.data(), &nonce_, sizeof nonce_);
+  queue.enqueueWriteBuffer(cells, CL_FALSE, 4 * at, sizeof nonce_, room.data());
+  proof.answers.push_back({nonce_, answer});
+}
+
+cl::Event IntegrityCheck::prove_side_track(SideChain& chain, const CommandQueues::UsedTrack& track,
+                                           std::span<std::byte> room, Proof& proof) {
+  if (chain.cells() == nullptr) {
+    std::array<cl_uint, 2> start{chain.value = static_cast<cl_uint>(random_())};
+    chain.cells = cl::Buffer(device_.context, CL_MEM_COPY_HOST_PTR, sizeof start, start.data());
   }
-  if (!reads.empty()) main.enqueueBarrierWithWaitList(&reads);
-  return links;
+  if (track.has_only_transfers) {
+    write_nonce(track.queue, chain.cells, 1, room.subspan(8), &room[4], proof);
+  } else {
+    set_all_arguments(side_note_, chain.cells, chain.cells, static_cast<cl_uint>(Note::tick), cl_uint{0},
+                      cl_uint{0});
+    track.queue.enqueueNDRangeKernel(side_note_, cl::NullRange, {1}, {1});
+    chain.value = next_link(chain.value);
+  }
+  proof.answers.push_back({chain.value, room.data()});
+  cl::Event read;
+  track.queue.enqueueReadBuffer(chain.cells, CL_FALSE, 0, 8, room.data(), nullptr, &read);
+  track.queue.flush();
+  return read;
 }
 
 IntegrityCheck::Proof IntegrityCheck::ask_for_proof(const std::optional<Words>& fetch) {
-  // Each slice in flight needs a place, and SliceWindow allows about one slice for each track.
-  constexpr std::size_t places = 2 * Scheduler::tracks;
-  constexpr std::size_t place_bytes = 4 * (proof_cells + Scheduler::tracks);
+  // Each track has room for the two words that come down, and for a nonce on its way up.
+  constexpr std::size_t track_bytes = 16;
+  constexpr std::size_t place_bytes = 4 * proof_cells + track_bytes * Scheduler::tracks;
   // Later commands may change the words that are fetched, so they must wait.
-  const auto& ordered = fetch ? queue_.queues.ordered() : queue_.queues.gathered();
-  if (!proofs_) proofs_.emplace(device_.context, ordered, places * place_bytes);
-  const auto room = proofs_->bytes().subspan(proofs_asked_++ % places * place_bytes, place_bytes);
-  auto side_links = link_side_tracks(ordered, room.subspan(4 * proof_cells));
-  const Words words = fetch.value_or(Words{cells_()});
-  // The new link makes the answer differ from every earlier one that a dead device could leave in this place.
-  advance_own_chain();
-  fetch_.setArg(1, sizeof(cl_mem), &words.buffer);
-  fetch_.setArg(2, static_cast<cl_uint>(Note::fetch) + words.count);
-  fetch_.setArg(4, words.first);
-  ordered.enqueueNDRangeKernel(fetch_, cl::NullRange, {1}, {1});
+  if (fetch) queue_.queues.ordered();
+  const auto used = queue_.queues.take_used_tracks();
+  const auto& [main, has_only_transfers] = used.at(Scheduler::main_track);
+  if (!proofs_) proofs_.emplace(device_.context, main, most_open_proofs * place_bytes);
+  const auto room = proofs_->bytes().subspan(proofs_asked_++ % most_open_proofs * place_bytes, place_bytes);
+  const auto room_of = [&](unsigned track) { return room.subspan(4 * proof_cells + track_bytes * track); };
 
-  const auto place = room.first(sizeof chains_ + sizeof(cl_uint) * words.count);
-  Proof proof{chains_, place.first(sizeof chains_), {}, place.subspan(sizeof chains_), std::move(side_links)};
-  ordered.enqueueReadBuffer(cells_, CL_FALSE, 0, place.size(), place.data(), nullptr, &proof.read);
+  Proof proof;
+  const Words words = fetch.value_or(Words{cells_()});
+  // The link or the nonce makes the answer differ from every earlier one that a dead device could leave here.
+  if (has_only_transfers) {
+    write_nonce(main, cells_, chains_.size(), room_of(Scheduler::main_track), &room[sizeof chains_], proof);
+  } else {
+    advance_own_chain();
+    fetch_.setArg(1, sizeof(cl_mem), &words.buffer);
+    fetch_.setArg(2, static_cast<cl_uint>(Note::fetch) + words.count);
+    fetch_.setArg(4, words.first);
+    main.enqueueNDRangeKernel(fetch_, cl::NullRange, {1}, {1});
+  }
+  for (std::size_t i = 0; i < chains_.size(); ++i) proof.answers.push_back({chains_.at(i), &room[4 * i]});
+  proof.fetched = room.subspan(sizeof chains_, sizeof(cl_uint) * words.count);
+
+  queue_.queues.gathered();
+  std::vector<cl::Event> side_reads;
+  for (const auto& [number, track] : used) {
+    if (number != Scheduler::main_track)
+      side_reads.push_back(prove_side_track(side_chains_.at(number), track, room_of(number), proof));
+  }
+  if (!side_reads.empty()) main.enqueueBarrierWithWaitList(&side_reads);
+  main.enqueueReadBuffer(cells_, CL_FALSE, 0, sizeof chains_ + sizeof(cl_uint) * std::max(1U, words.count),
+                         room.data(), nullptr, &proof.read);
   return proof;
 }
 
 void IntegrityCheck::verify(const Proof& proof) {
-  const auto is_broken = [](const SideLink& link) {
-    return std::memcmp(link.place.data(), &link.expected, sizeof link.expected) != 0;
-  };
-  if (std::memcmp(proof.place.data(), proof.chains.data(), proof.place.size()) != 0 ||
-      std::ranges::any_of(proof.side_links, is_broken))
-    throw as_reset(DeviceFailure(work_not_done));
+  for (const auto& [expected, place] : proof.answers) {
+    if (std::memcmp(place, &expected, sizeof expected) != 0) throw as_reset(DeviceFailure(work_not_done));
+  }
 }
 
 void IntegrityCheck::verify(const Capture& capture) {

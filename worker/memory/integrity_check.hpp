@@ -15,17 +15,16 @@ namespace stint {
 // makes them differ.
 class IntegrityCheck {
  public:
-  struct SideLink {
-    cl_uint expected = 0;
-    std::span<std::byte> place;
-  };
   struct Proof {
-    std::array<cl_uint, CommandQueues::most> chains{};
-    std::span<std::byte> place;
+    struct Answer {
+      cl_uint expected = 0;
+      const std::byte* place = nullptr;
+    };
+    std::vector<Answer> answers;
     cl::Event read;
     std::span<std::byte> fetched;
-    std::vector<SideLink> side_links;
   };
+  static constexpr std::size_t most_open_proofs = 48;
   // A few 32-bit words of a buffer.
   struct Words {
     cl_mem buffer = nullptr;
@@ -61,7 +60,7 @@ class IntegrityCheck {
   void verify(const Capture& capture);
 
   // A cheaper way to show only that the device lived. It adds a link and reads the chains, after all work so
-  // far. Verify the proof once its read is complete, and before a few more have been asked for.
+  // far. Verify the proof once its read is complete, and before `most_open_proofs` more have been asked for.
   // The same read can fetch some words of a buffer, which saves a command and its wait.
   Proof ask_for_proof(const std::optional<Words>& fetch = {});
   // Returns nothing if a proof cannot fetch these bytes.
@@ -76,9 +75,9 @@ class IntegrityCheck {
   };
 
   // A driver may lose one queue alone, so each side track has a chain too. It lies in a buffer of its own,
-  // since OpenCL does not let two queues write one buffer at once.
+  // since OpenCL does not let two queues write one buffer at once. A second cell there takes a nonce.
   struct SideChain {
-    cl::Buffer cell;
+    cl::Buffer cells;
     cl_uint value = 0;
   };
 
@@ -87,8 +86,10 @@ class IntegrityCheck {
   void add_digest(const Watched& buffer, const cl::Buffer& cells, std::size_t at);
   void digest(std::size_t buffer, Note then);
   void advance_own_chain();
-  // Has `main` wait for a new link on each side track that has worked since the last proof.
-  std::vector<SideLink> link_side_tracks(const cl::CommandQueue& main, std::span<std::byte> places);
+  void write_nonce(const cl::CommandQueue& queue, const cl::Buffer& cells, std::size_t at,
+                   std::span<std::byte> room, const std::byte* answer, Proof& proof);
+  cl::Event prove_side_track(SideChain& chain, const CommandQueues::UsedTrack& track,
+                             std::span<std::byte> room, Proof& proof);
 
   const Device& device_;
   SliceQueue& queue_;
@@ -96,6 +97,7 @@ class IntegrityCheck {
   const std::vector<std::string> read_only_faults_;
   std::mt19937 random_{std::random_device()()};
   std::array<cl_uint, CommandQueues::most> chains_{};  // one for each queue
+  cl_uint nonce_ = static_cast<cl_uint>(random_());
   std::array<SideChain, Scheduler::tracks> side_chains_;
   std::vector<Watched> watched_;
   std::size_t cell_count_;

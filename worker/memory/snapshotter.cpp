@@ -86,7 +86,7 @@ void Snapshotter::download(Pending& pending) {
           [&](std::uint64_t offset, std::span<std::byte> piece) {
             if (!pending.abandoned) pending.writer->write(payload, offset, piece);
           },
-          request.from_copies ? memory.copy_offset : 0);
+          request.from_copies ? memory.copy_offset : 0, request.from_copies);
     }
     if (last_versions_.contains(memory.version)) pending.one_off_cost += since(began);
     memory.buffer = memory.copy = cl::Buffer();

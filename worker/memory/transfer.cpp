@@ -22,7 +22,7 @@ Transfer::Transfer(const Device& device, Direction direction)
 }
 
 void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle,
-                    std::uint64_t start) {
+                    std::uint64_t start, bool is_beside_work) {
   std::atomic<std::uint64_t> taken = 0;
   const auto work = [&](std::unique_ptr<PinnedMemory>& staging) {
     const auto needed = std::bit_ceil(std::min(bytes, piece_bytes));
@@ -35,7 +35,7 @@ void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler
     }
   };
   std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < staging_.size() && i * piece_bytes < bytes; ++i) {
+  for (std::size_t i = 1; i < staging_.size() / (is_beside_work ? 2 : 1) && i * piece_bytes < bytes; ++i) {
     others.push_back(std::async(std::launch::async, work, std::ref(staging_[i])));
   }
   work(staging_.front());

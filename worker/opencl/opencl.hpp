@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "shared/protocol/messages.hpp"
+#include "shared/slicing/range.hpp"
 
 namespace stint {
 
@@ -66,6 +67,16 @@ void set_all_arguments(cl::Kernel& kernel, const auto&... values) {
 
 inline std::array<std::size_t, 3> to_sizes(const std::array<std::uint64_t, 3>& values) {
   return {values[0], values[1], values[2]};
+}
+
+// With a `local` of zeros the driver chooses. `event` may be null.
+inline void enqueue_box(cl_command_queue queue, cl_kernel kernel, unsigned dimensions, const Box& box,
+                        const Extents& local, cl_event* event) {
+  check_call(clEnqueueNDRangeKernel(queue, kernel, dimensions,
+                                    box.offset == Extents{} ? nullptr : to_sizes(box.offset).data(),
+                                    to_sizes(box.size).data(),
+                                    local == Extents{} ? nullptr : to_sizes(local).data(), 0, nullptr, event),
+             "clEnqueueNDRangeKernel");
 }
 
 // Throws for a command that ended with an error.

@@ -35,6 +35,7 @@ const cl::CommandQueue& CommandQueues::queue_of(unsigned track) {
 }
 
 const cl::CommandQueue& CommandQueues::take(const Scheduler::Step& step) {
+  if (fork_ || !step.new_marks.empty() || !step.waits.empty()) before_own_command();
   join_fork();
   for (const auto& [track, place] : step.new_marks)
     queue_of(track).enqueueMarkerWithWaitList(nullptr, &marks_[place]);
@@ -51,23 +52,43 @@ const cl::CommandQueue& CommandQueues::take(const Scheduler::Step& step) {
   return taken;
 }
 
-const cl::CommandQueue& CommandQueues::ordered() { return take(scheduler_.barrier()); }
+const cl::CommandQueue& CommandQueues::ordered() {
+  main_has_only_transfers_ = false;
+  return take(scheduler_.barrier());
+}
 
 const cl::CommandQueue& CommandQueues::gathered() { return take(scheduler_.gather()); }
 
 const cl::CommandQueue& CommandQueues::for_command(const Scheduler::Command& command) {
-  if (scheduler_.needs_room(command)) ordered();
   const cl::CommandQueue& taken = take(scheduler_.place(command));
-  if (track_ != Scheduler::main_track) used_side_queues_.try_emplace(track_, taken);
+  if (track_ == Scheduler::main_track) {
+    main_has_only_transfers_ &= command.is_transfer;
+    return taken;
+  }
+  const auto [used, is_new] = used_side_tracks_.try_emplace(track_);
+  if (is_new) used->second.queue = taken;
+  used->second.has_only_transfers &= command.is_transfer;
   return taken;
 }
 
-void CommandQueues::flush() {
-  queues_.at(current_).flush();
-  if (busy_side_tracks() == 0) return;
+std::map<unsigned, CommandQueues::UsedTrack> CommandQueues::take_used_tracks() {
+  const bool was_forked = is_forked();
+  auto used = std::exchange(used_side_tracks_, {});
+  used[Scheduler::main_track] = {take({}), std::exchange(main_has_only_transfers_, true) && !was_forked};
+  return used;
+}
+
+std::vector<cl_command_queue> CommandQueues::busy_queues() const {
+  std::vector<cl_command_queue> busy{queues_.at(current_)()};
+  if (busy_side_tracks() == 0) return busy;
   for (const auto& side : tracks_) {
-    if (side() != nullptr) side.flush();
+    if (side() != nullptr) busy.push_back(side());
   }
+  return busy;
+}
+
+void CommandQueues::flush() const {
+  for (cl_command_queue busy : busy_queues()) check_call(clFlush(busy), "clFlush");
 }
 
 const cl::CommandQueue& CommandQueues::for_launch(const Launch& launch) {

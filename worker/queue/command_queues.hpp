@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <utility>
@@ -20,6 +21,9 @@ class CommandQueues {
 
   // The device must outlive the queues.
   explicit CommandQueues(const Device& device);
+
+  // This is called before a mark or a wait is enqueued, since those must follow the commands so far.
+  std::function<void()> before_own_command = [] {};
 
   // Sets how many queues a launch takes turns on from now on, up to `most`.
   void spread_over(unsigned queues) { width_ = queues; }
@@ -42,11 +46,16 @@ class CommandQueues {
   [[nodiscard]] unsigned busy_side_tracks() const { return scheduler_.busy_side_tracks(); }
   // The commands that were given to for_command() have ended, up to this number.
   void note_ended(std::uint64_t number) { scheduler_.end(number); }
-  // Returns the side tracks that have had a command since the last call, with their queues.
-  std::map<unsigned, cl::CommandQueue> take_used_side_queues() {
-    return std::exchange(used_side_queues_, {});
-  }
-  void flush();
+  struct UsedTrack {
+    cl::CommandQueue queue;
+    bool has_only_transfers = true;
+  };
+  // Returns the tracks that have had a command since the last call. The main one is always among them, and
+  // its queue follows all slices of a launch that takes turns.
+  std::map<unsigned, UsedTrack> take_used_tracks();
+  // Returns the queues that may hold commands which have not been flushed.
+  [[nodiscard]] std::vector<cl_command_queue> busy_queues() const;
+  void flush() const;
 
   // Returns an event that completes after all work so far. Its queue has been flushed.
   cl::Event mark();
@@ -75,7 +84,8 @@ class CommandQueues {
   Scheduler scheduler_;
   std::array<cl::CommandQueue, Scheduler::tracks> tracks_;  // A side track gets its queue at its first use.
   std::map<Scheduler::Place, cl::Event> marks_;
-  std::map<unsigned, cl::CommandQueue> used_side_queues_;
+  std::map<unsigned, UsedTrack> used_side_tracks_;
+  bool main_has_only_transfers_ = false;
   unsigned track_ = Scheduler::main_track;
   bool is_beside_others_ = false;
 };

@@ -26,6 +26,7 @@ struct QueuedSlice {
   std::size_t sharing = 1;       // This many slices were in flight once it had been enqueued.
   Seconds allowance{};           // The deadline allows this much time for its copies and fills.
   bool may_pass_others = false;  // It has work on a side track, which can hold up earlier slices.
+  bool has_only_transfers = false;
   std::vector<Timed> timed;
   std::vector<KernelLedger::Untimed> untimed;
   // These launches are the first of their shape, so the driver may compile for them.

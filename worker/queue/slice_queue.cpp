@@ -15,6 +15,12 @@ constexpr Seconds compile_poll = 25ms;
 // The device idles until the host has seen its last slice end, so the host looks often when that is due.
 constexpr Seconds due_poll = 50us;
 
+Kernel::Shape shape_of_launch(const Box& box, const Extents& local) {
+  // Without a local size, the driver chooses one from the range.
+  const Extents& group = local == Extents{} ? box.size : local;
+  return {group[0], group[1], group[2], launch_class(box.offset, box.size)};
+}
+
 }  // namespace
 
 SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning, PhaseReporter& phases,
@@ -57,7 +63,7 @@ void SliceQueue::close(cl::Event end) {
   open_.end = queues.is_forked() && !open_.timed.empty() ? open_.timed.back().events.back() : std::move(end);
   open_.may_pass_others = queues.busy_side_tracks() > 0;
   open_.sharing = in_flight_.size() + 1;
-  window_.add(open_.forecast);
+  if (!open_.has_only_transfers) window_.add(open_.forecast);
   in_flight_.push_back(std::exchange(open_, {}));
   is_open_ = false;
   if (in_flight_.back().began) wait_until_at_most(0);
@@ -65,9 +71,7 @@ void SliceQueue::close(cl::Event end) {
 
 cl::Event SliceQueue::enqueue(Kernel& kernel, unsigned dimensions, const Box& box, const Extents& local,
                               bool needs_event) {
-  // Without a local size, the driver chooses one from the range.
-  const Extents& group = local == Extents{} ? box.size : local;
-  const Kernel::Shape shape{group[0], group[1], group[2], launch_class(box.offset, box.size)};
+  const auto shape = shape_of_launch(box, local);
   constexpr std::size_t most_shapes = 1 << 12;
   if (kernel.launched_shapes.size() == most_shapes) kernel.launched_shapes.clear();
   const bool is_new =
@@ -75,15 +79,15 @@ cl::Event SliceQueue::enqueue(Kernel& kernel, unsigned dimensions, const Box& bo
   if (is_new) heartbeat.slices(quiet_deadline * tuning_.patience);
   if (!has_clock_ && !open_.began) open_.began = Clock::now();
   cl::Event event;
-  check_call(
-      clEnqueueNDRangeKernel(queues.queue()(), kernel.handle(), dimensions,
-                             box.offset == Extents{} ? nullptr : to_sizes(box.offset).data(),
-                             to_sizes(box.size).data(), local == Extents{} ? nullptr : to_sizes(local).data(),
-                             0, nullptr, needs_event || is_new || timing_ ? &event() : nullptr),
-      "clEnqueueNDRangeKernel");
+  enqueue_box(queues.queue()(), kernel.handle(), dimensions, box, local,
+              needs_event || is_new || timing_ ? &event() : nullptr);
   if (is_new) open_.compiling.push_back(event);
   if (timing_) open_.timed.back().events.push_back(event);
   return event;
+}
+
+bool SliceQueue::may_be_bypassed(const Kernel& kernel, const Box& box, const Extents& local) const {
+  return has_clock_ && !timing_ && kernel.launched_shapes.contains(shape_of_launch(box, local));
 }
 
 void SliceQueue::end_launch() {
@@ -93,6 +97,7 @@ void SliceQueue::end_launch() {
 void SliceQueue::amend(const SliceOutline& slice) {
   open_.extent = slice.extent;
   open_.forecast = slice.forecast;
+  open_.has_only_transfers = slice.has_only_transfers;
 }
 
 void SliceQueue::use_device(const Device& own, const cl::Device& other) {
@@ -136,46 +141,48 @@ bool SliceQueue::retire_if_complete() {
                                                      pacer_.is_too_long(slice.timed.front().launch, took))
     long_slices_.push_back(slice.extent);
   phases_.tell_of_kernels(false);
+  if (!in_flight_.front().has_only_transfers) window_.remove_oldest();
   in_flight_.pop_front();
-  window_.remove_oldest();
   ++ended_;
   return true;
 }
 
-void SliceQueue::wait_for_room() {
+std::size_t SliceQueue::room() {
   const auto room = window_.prepare(queues.is_forked(), queues.busy_side_tracks());
   queues.spread_over(window_.queues());
-  wait_until_at_most(room);
+  return room;
 }
 
 bool SliceQueue::wait_for_room_beside(const SliceOutline& slice) {
-  const auto room = slice.careful ? 0 : window_.room_beside(slice.forecast);
-  if (in_flight_.size() <= room) return false;
-  wait_until_at_most(room);
-  return true;
+  const auto before = ended_;
+  if (slice.careful) wait_until_at_most(0);
+  for (const auto room = window_.room_beside(slice.forecast); paced_slices() > room;) wait_for_oldest();
+  return ended_ > before;
 }
 
 void SliceQueue::wait_until_at_most(std::size_t slices, Seconds spin) {
-  while (in_flight_.size() > slices) {
-    is_cpu_ ? heartbeat.before_blocking() : heartbeat.slices();
-    // Only a CPU driver sleeps in its own wait. Other drivers may spin, so their events are polled.
-    if (is_cpu_ && in_flight_.front().compiling.empty()) in_flight_.front().end.wait();
-    // With another slice behind this one, the device stays busy even if the host wakes late. Otherwise the
-    // host must wake soon.
-    const bool relaxed = in_flight_.size() > 1;
-    const Seconds predicted = in_flight_.front().forecast.likely;
-    for (const auto start = Clock::now(); !retire_if_complete();) {
-      const Seconds waited = since(start);
-      if (waited > long_compile && heartbeat.awaits_compile()) {
-        nap(compile_poll);
-      } else if (relaxed) {
-        nap(std::min<Seconds>({std::max(predicted / 16, waited / 2), pacer_.target() / 4, 2ms}) + 20us);
-      } else if (waited < spin) {
-        std::this_thread::yield();
-      } else {
-        const bool is_due = waited > 0.9 * predicted && waited < 1.2 * predicted;
-        nap(std::min<Seconds>(waited / 16, is_due ? due_poll : 1ms));
-      }
+  while (in_flight_.size() > slices) wait_for_oldest(spin);
+}
+
+void SliceQueue::wait_for_oldest(Seconds spin) {
+  is_cpu_ ? heartbeat.before_blocking() : heartbeat.slices();
+  // Only a CPU driver sleeps in its own wait. Other drivers may spin, so their events are polled.
+  if (is_cpu_ && in_flight_.front().compiling.empty()) in_flight_.front().end.wait();
+  // With more work behind this slice, the device stays busy even if the host wakes late. Otherwise the host
+  // must wake soon, as it must where a program may be waiting for its data.
+  const bool relaxed = paced_slices() > 1 && !in_flight_.front().has_only_transfers;
+  const Seconds predicted = in_flight_.front().forecast.likely;
+  for (const auto start = Clock::now(); !retire_if_complete();) {
+    const Seconds waited = since(start);
+    if (waited > long_compile && heartbeat.awaits_compile()) {
+      nap(compile_poll);
+    } else if (relaxed) {
+      nap(std::min<Seconds>({std::max(predicted / 16, waited / 2), pacer_.target() / 4, 2ms}) + 20us);
+    } else if (waited < spin) {
+      std::this_thread::yield();
+    } else {
+      const bool is_due = waited > 0.9 * predicted && waited < 1.2 * predicted;
+      nap(std::min<Seconds>(waited / 16, is_due ? due_poll : 1ms));
     }
   }
 }

@@ -22,6 +22,8 @@ class SliceQueue {
   SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning, PhaseReporter& phases,
              Transfers transfers);
 
+  static constexpr Seconds usual_spin = 300us;
+
   CommandQueues queues;
   Heartbeat heartbeat;
 
@@ -41,6 +43,9 @@ class SliceQueue {
   // can cost more than the launch itself.
   cl::Event enqueue(Kernel& kernel, unsigned dimensions, const Box& box, const Extents& local,
                     bool needs_event = false);
+  // Returns whether the caller may enqueue this piece of the open launch itself, since nothing is to be learnt
+  // from it.
+  [[nodiscard]] bool may_be_bypassed(const Kernel& kernel, const Box& box, const Extents& local) const;
   // Extends the next deadline to cover a copy or fill of this size.
   void allow_for_bytes(std::uint64_t bytes);
   void allow_for_build();
@@ -49,17 +54,22 @@ class SliceQueue {
   [[nodiscard]] bool is_on(const cl::Device& device) const { return device_ == device(); }
   void keep_alive(std::vector<std::byte> memory) { open_.memory.push_back(std::move(memory)); }
 
-  void wait_for_room();  // Call this before planning one more slice.
+  // Call this once before planning one more slice, and then wait until paced_slices() is at most its result.
+  std::size_t room();
+  // A slice that has only transfers needs no room, and does not count here.
+  [[nodiscard]] std::size_t paced_slices() const { return window_.size(); }
   // Returns true if it had to wait. The slice was then sized from old times, and must be planned again.
   bool wait_for_room_beside(const SliceOutline& slice);
   // The last slice is watched without sleeping for the time of `spin`.
-  void wait_until_at_most(std::size_t slices, Seconds spin = 300us);
+  void wait_until_at_most(std::size_t slices, Seconds spin = usual_spin);
+  void wait_for_oldest(Seconds spin = usual_spin);
   // Never waits. Returns whether every slice has ended.
   bool retire_ended();
   // Waits for the task, and rethrows what it threw.
   void wait_for(const Task& task, const std::string& doing);
 
   [[nodiscard]] std::uint64_t closed() const { return ended_ + in_flight_.size(); }
+  [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }
   [[nodiscard]] std::uint64_t ended() const { return ended_; }
   // Returns whether a slice that could not be smaller came near the watchdog's limit.
   [[nodiscard]] bool doubtful() const { return doubtful_; }

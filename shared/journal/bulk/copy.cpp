@@ -1,6 +1,7 @@
 #include "shared/journal/bulk/copy.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <system_error>
 #include <thread>
@@ -21,12 +22,19 @@ namespace {
 // and ends when they have stopped coming.
 constexpr Seconds helper_patience = 2ms;
 
-// One task at a time is shared. Its caller takes parts too, so it never waits for a helper to start. It has
-// no destructor, since helpers may still run while the program exits.
+// A thread that only yields takes much of the core that it shares with a working one.
+void idle_unless(const auto& has_news) {
+  constexpr int pauses_per_yield = 100;
+  for (int i = 0; i < pauses_per_yield; ++i) {
+    if (has_news()) return;
+    STINT_SPIN_PAUSE();
+  }
+  std::this_thread::yield();
+}
+
+// Its caller takes parts too, so it never waits for a helper to start.
 struct SharedTask {
   std::atomic<bool> is_in_use = false;
-  std::atomic<unsigned> helpers = 0;
-  std::atomic<unsigned> wanted_helpers = 0;
   alignas(64) std::atomic<std::size_t> untaken = 0;
   // This stays as it is from when `untaken` is set until all parts are done.
   const std::function<void(std::size_t)>* work = nullptr;
@@ -41,34 +49,33 @@ struct SharedTask {
     --undone;
     return true;
   }
+};
 
-  // A thread that only yields takes much of the core that it shares with a working one.
-  static void idle_unless(const auto& has_news) {
-    constexpr int pauses_per_yield = 100;
-    for (int i = 0; i < pauses_per_yield; ++i) {
-      if (has_news()) return;
-      STINT_SPIN_PAUSE();
-    }
-    std::this_thread::yield();
-  }
+// It has no destructor, since helpers may still run while the program exits.
+struct Helpers {
+  std::array<SharedTask, 2> tasks;  // A program's upload and a reply may be copied at once.
+  std::atomic<unsigned> running = 0;
+  std::atomic<unsigned> wanted = 0;
 
   void help() {
     // Helpers start each other, since the caller has no time for that.
-    add_helper();
-    add_helper();
+    add();
+    add();
+    const auto has_parts = [this] { return tasks[0].untaken > 0 || tasks[1].untaken > 0; };
     for (auto last_part = Clock::now(); since(last_part) < helper_patience;) {
-      do_a_part() ? void(last_part = Clock::now()) : idle_unless([this] { return untaken > 0; });
+      std::ranges::count_if(tasks, &SharedTask::do_a_part) > 0 ? void(last_part = Clock::now())
+                                                               : idle_unless(has_parts);
     }
-    --helpers;
+    --running;
   }
 
-  void add_helper() {
-    auto count = helpers.load();
-    if (count >= wanted_helpers || !helpers.compare_exchange_strong(count, count + 1)) return;
+  void add() {
+    auto count = running.load();
+    if (count >= wanted || !running.compare_exchange_strong(count, count + 1)) return;
     try {
       std::thread([this] { help(); }).detach();
     } catch (const std::system_error&) {
-      --helpers;  // The task only takes longer.
+      --running;  // The task only takes longer.
     }
   }
 };
@@ -83,19 +90,23 @@ unsigned helpers_for_copies() {
 }
 
 void share_out(std::size_t parts, unsigned helpers, const std::function<void(std::size_t)>& work) {
-  static SharedTask task;
-  if (parts < 2 || helpers == 0 || task.is_in_use.exchange(true)) {
+  static Helpers pool;
+  SharedTask* task = nullptr;
+  for (SharedTask& each : pool.tasks) {
+    if (task == nullptr && parts >= 2 && helpers > 0 && !each.is_in_use.exchange(true)) task = &each;
+  }
+  if (task == nullptr) {
     for (std::size_t part = 0; part < parts; ++part) work(part);
     return;
   }
-  task.work = &work;
-  task.undone = parts;
-  task.untaken = parts;
-  task.wanted_helpers = helpers;
-  task.add_helper();
-  while (task.do_a_part()) continue;
-  while (task.undone > 0) SharedTask::idle_unless([] { return task.undone == 0; });
-  task.is_in_use = false;
+  task->work = &work;
+  task->undone = parts;
+  task->untaken = parts;
+  pool.wanted = helpers;
+  pool.add();
+  while (task->do_a_part()) continue;
+  while (task->undone > 0) idle_unless([task] { return task->undone == 0; });
+  task->is_in_use = false;
 }
 
 void copy_on_several_threads(void* to, const void* from, std::size_t bytes, unsigned helpers) {

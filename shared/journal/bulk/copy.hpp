@@ -11,7 +11,7 @@ namespace stint::journal {
 // Returns how many threads may help with a copy, which is 0 on a small machine.
 unsigned helpers_for_copies();
 
-// Calls `work` once for each part, and returns when all are done. It must not throw. A second caller at the
+// Calls `work` once for each part, and returns when all are done. It must not throw. A third caller at the
 // same time gets no help.
 void share_out(std::size_t parts, unsigned helpers, const std::function<void(std::size_t)>& work);
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "shared/platform/files.hpp"
+#include "shared/platform/machine/slow_close.hpp"
 
 namespace stint {
 
@@ -26,6 +26,9 @@ class SharedRegion {
   // Returns null where the system has none to give.
   static std::unique_ptr<SharedRegion> try_make(std::uint64_t bytes);
   SharedRegion(File file, const RegionAddress& address) : file_(std::move(file)), address_(address) {}
+  SharedRegion(const SharedRegion&) = delete;
+  SharedRegion& operator=(const SharedRegion&) = delete;
+  ~SharedRegion() { close_without_waiting(std::move(file_)); }
 
   [[nodiscard]] const RegionAddress& address() const { return address_; }
 

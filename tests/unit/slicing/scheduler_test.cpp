@@ -22,9 +22,7 @@ class ModelledTracks {
     return run(scheduler.place({number, kind, all_until, std::move(after), std::move(uses)}));
   }
   std::uint64_t add_launch(std::vector<std::uint64_t> after, double share) {
-    const Scheduler::Command command{next(), 2, 0, std::move(after), {}, share};
-    if (scheduler.needs_room(command)) take(scheduler.barrier());
-    return run(scheduler.place(command));
+    return run(scheduler.place({next(), 2, 0, std::move(after), {}, share}));
   }
   std::uint64_t add_barrier() { return run(scheduler.barrier()); }
   // Returns what the main track then follows.
@@ -123,7 +121,7 @@ TEST(Scheduler, RunsBothBranchesOfEachForkSideBySide) {
   }
 }
 
-TEST(Scheduler, LetsAnUploadPassALaunchThatFillsTheDevice) {
+TEST(Scheduler, RunsTransfersBothWaysBesideLaunchesThatFillTheDevice) {
   ModelledTracks tracks;
   std::array<std::uint64_t, 3> reads{};
   for (std::size_t turn = 0; turn < 90; ++turn) {
@@ -132,7 +130,11 @@ TEST(Scheduler, LetsAnUploadPassALaunchThatFillsTheDevice) {
       ASSERT_FALSE(tracks.before(upload)[upload - 2]) << turn;
     }
     const auto launch = tracks.add_launch({upload}, 1);
-    ASSERT_EQ(tracks.before(launch), ModelledTracks::all_until(launch - 1));
+    ASSERT_TRUE(tracks.before(launch)[upload]) << turn;
+    if (turn > 0) {
+      ASSERT_TRUE(tracks.before(launch)[launch - 3]) << turn;
+      ASSERT_FALSE(tracks.before(launch)[upload - 1]) << turn;
+    }
     reads.at(turn % 3) = tracks.add({launch}, {}, 3);
     tracks.gather();
   }

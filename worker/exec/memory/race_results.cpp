@@ -24,6 +24,7 @@ constexpr std::uint64_t most_staged_race_bytes = 4 * mib;
 // The cost is reckoned and not measured, so that a busy host does not take the protection away.
 constexpr Seconds cost_per_race_part = 10us;
 constexpr double race_bytes_per_second = 5e9;
+constexpr double new_race_bytes_per_second = 1e9;  // A file's pages cost far more at their first use.
 constexpr double race_time_share = 0.05;
 // A burst of reads may use what quieter times have left over.
 constexpr Seconds first_race_credit = 100ms;
@@ -94,8 +95,11 @@ void RaceResults::trim(CommandNumber next) {
 }
 
 bool RaceResults::is_affordable(std::size_t parts, std::uint64_t bytes) {
-  const Seconds cost = static_cast<double>(parts + 1) * cost_per_race_part +
-                       Seconds(static_cast<double>(bytes) / race_bytes_per_second);
+  const auto& file = files_.at(1 - newest_);
+  const bool is_new = !file || file->bytes().size() < bytes;
+  const Seconds cost =
+      static_cast<double>(parts + 1) * cost_per_race_part +
+      Seconds(static_cast<double>(bytes) / (is_new ? new_race_bytes_per_second : race_bytes_per_second));
   const auto now = Clock::now();
   const Seconds earned = race_time_share * Seconds(now - std::exchange(credited_, now));
   // Saving a few of the reads protects little, so a program that reads too often soon pays far less.

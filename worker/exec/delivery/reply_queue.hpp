@@ -5,7 +5,7 @@
 #include "shared/journal/journal.hpp"
 #include "shared/journal/replies.hpp"
 #include "shared/platform/captured_output.hpp"
-#include "worker/exec/command_times.hpp"
+#include "worker/exec/delivery/command_times.hpp"
 
 namespace stint::exec {
 

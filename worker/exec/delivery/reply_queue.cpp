@@ -1,4 +1,4 @@
-#include "worker/exec/reply_queue.hpp"
+#include "worker/exec/delivery/reply_queue.hpp"
 
 #include <algorithm>
 #include <array>

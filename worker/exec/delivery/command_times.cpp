@@ -1,4 +1,4 @@
-#include "worker/exec/command_times.hpp"
+#include "worker/exec/delivery/command_times.hpp"
 
 #include <algorithm>
 
