@@ -116,6 +116,7 @@ void LiveTransport::finish_up_to(CommandNumber last) {
 }
 
 CommandNumber LiveTransport::receive() {
+  journal_.delete_idle_blocks(Clock::now());
   const Lock lock(mutex_);
   // After a failure the program is told that its reads have ended, and may free their memory.
   if (has_failed()) return finished_;

@@ -15,6 +15,14 @@ std::vector<Payload> SlotLayout::all_payloads() const {
   return all;
 }
 
+std::vector<std::uint64_t> SlotLayout::payload_files() const {
+  std::vector<std::uint64_t> files;
+  for (const auto& payload : payloads) {
+    if (payload.file != 0) files.push_back(payload.file);
+  }
+  return files;
+}
+
 const Payload* SlotLayout::find(std::string_view name) const {
   const auto found = std::ranges::find(payloads, name, &Payload::name);
   return found == payloads.end() ? nullptr : &*found;
@@ -32,7 +40,7 @@ SlotLayout lay_out_slot(std::vector<Payload> payloads, std::uint64_t array_heade
   for (auto& payload : layout.payloads) {
     payload.offset = round_up(offset, page_bytes);
     payload.first_chunk = layout.chunks;
-    offset = payload.offset + payload.bytes();
+    offset = payload.offset + (payload.file == 0 ? payload.bytes() : 0);
     layout.chunks += divide_up(payload.bytes(), chunk_bytes);
   }
   layout.checksums_offset = round_up(offset, 8);

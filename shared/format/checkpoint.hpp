@@ -22,6 +22,10 @@ struct Payload {
   Shape shape;
   std::uint64_t offset = 0;  // This offset in the slot is page-aligned.
   std::uint64_t first_chunk = 0;
+  // Unless this is 0, the bytes lie in the payload file of this number, which several checkpoints may share.
+  // They then take no room in the slot.
+  std::uint64_t file = 0;
+  std::uint64_t version = 0;  // This tells a later worker whether that file holds what it would write.
 
   [[nodiscard]] std::uint64_t bytes() const { return element_count(shape) * traits(type).bytes; }
 };
@@ -36,6 +40,7 @@ struct SlotLayout {
 
   [[nodiscard]] std::uint64_t file_bytes() const { return checksums_offset + chunks * 8; }
   [[nodiscard]] std::vector<Payload> all_payloads() const;
+  [[nodiscard]] std::vector<std::uint64_t> payload_files() const;
   [[nodiscard]] const Payload* find(std::string_view name) const;
 };
 

@@ -33,6 +33,8 @@ void fields(Fields& field, Payload& payload) {
   field("shape", payload.shape);
   field("offset", payload.offset);
   field("first_chunk", payload.first_chunk);
+  field("file", payload.file, 0);
+  field("version", payload.version, 0);
 }
 
 void fields(Fields& field, SlotLayout& layout) {

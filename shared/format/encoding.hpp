@@ -19,7 +19,9 @@ constexpr std::uint32_t changed_run_version = 2;
 constexpr std::uint32_t program_run_version = 3;
 // An older Stint would start the stopped work-items of a checkpoint again.
 constexpr std::uint32_t stopped_items_version = 4;
-constexpr std::uint32_t newest_format_version = stopped_items_version;
+// An older Stint would look in the slot for a payload that has a file of its own.
+constexpr std::uint32_t payload_files_version = 5;
+constexpr std::uint32_t newest_format_version = payload_files_version;
 // This is the version of a sealed file that holds a T.
 template <typename T>
 constexpr std::uint32_t format_version_of = format_version;

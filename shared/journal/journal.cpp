@@ -54,6 +54,10 @@ std::optional<Predecessors> predecessors_in(const RecordHeader& header) {
   return predecessors;
 }
 
+std::uint64_t file_number(const JournalControl& control, std::uint64_t index) {
+  return index + most_blocks * control.deleted_files.at(index);
+}
+
 // The last command's storage is used again where it has the same type, as in a run of launches.
 template <std::size_t index = 0>
 void decode_command(std::uint16_t type, Bytes body, Command& command) {
@@ -73,8 +77,8 @@ JournalControl& journal_control(const SharedFile& file) {
   return *reinterpret_cast<JournalControl*>(file.bytes().data());
 }
 
-Path block_file(const Path& journal_file, std::uint64_t index) {
-  return Path(journal_file) += fmt::format("-{}", index);
+Path block_file(const Path& journal_file, std::uint64_t number) {
+  return Path(journal_file) += fmt::format("-{}", number);
 }
 
 JournalWriter::JournalWriter(const Path& file, std::uint64_t capacity, CommandNumber first)
@@ -103,40 +107,49 @@ bool JournalWriter::may_add_block() const {
          free_disk_bytes(file_.path().parent_path()) / slots > context_bytes;
 }
 
-bool JournalWriter::try_add_block() {
-  const auto index = blocks_.size();
-  if (!may_add_block()) return false;
+bool JournalWriter::try_to_make_block(std::uint64_t index) {
+  const bool is_further = index == blocks_.size();
+  if (is_further && !may_add_block()) return false;
   if (index >= least_blocks) bulk_.accept();
-  if (index >= least_blocks && index < bulk_.blocks() && bulk_.try_populate(index)) {
+  if (is_further && index >= least_blocks && index < bulk_.blocks() && bulk_.try_populate(index)) {
     control_.is_in_bulk_memory[index] = 1;
-    blocks_.push_back(bulk_.block(index));
-    is_used_.push_back(false);
+    blocks_.push_back({.bytes = bulk_.block(index)});
     return true;
   }
-  const Path file = block_file(file_.path(), index);
-  const auto files = files_.size();
+  const Path path = block_file(file_.path(), file_number(control_, index));
+  std::unique_ptr<SharedFile> file;
   try {
-    files_.emplace_back(file, block_bytes).reserve(0, block_bytes);
+    file = std::make_unique<SharedFile>(path, block_bytes);
+    file->reserve(0, block_bytes);
   } catch (const Error&) {
-    if (files_.size() > files) files_.pop_back();
-    remove_file(file);
+    file.reset();
+    remove_file(path);
     if (index < least_blocks) throw;
     return false;
   }
-  blocks_.push_back(files_.back().bytes());
-  is_used_.push_back(false);
+  if (!is_further && std::exchange(has_just_deleted_, false)) idle_time_ *= 2;
+  if (is_further) blocks_.emplace_back();
+  blocks_[index].bytes = file->bytes();
+  blocks_[index].file = std::move(file);
   return true;
 }
 
-bool JournalWriter::try_next_block() {
-  // A reader may still stand at a block's end until it has passed a command of the next block.
+// A reader may still stand at a block's end until it has passed a command of the next block.
+void JournalWriter::free_trimmed_blocks(Clock::time_point now) {
   const CommandNumber first_kept = control_.first_kept;
-  for (; used_.size() > 1 && used_[1].first < first_kept; used_.pop_front()) is_used_[used_[0].index] = false;
+  for (; used_.size() > 1 && used_[1].first < first_kept; used_.pop_front())
+    blocks_[used_[0].index].free_since = now;
+}
 
-  const auto index =
-      static_cast<std::uint64_t>(std::find(is_used_.begin(), is_used_.end(), false) - is_used_.begin());
-  const bool is_new = index == is_used_.size();
-  if (is_new && !try_add_block()) {
+bool JournalWriter::try_next_block() {
+  const Lock lock(mutex_);
+  free_trimmed_blocks(Clock::now());
+  const auto is_ready = [](const Block& block) { return block.free_since && !block.bytes.empty(); };
+  auto found = std::ranges::find_if(blocks_, is_ready);
+  const bool is_new = found == blocks_.end();
+  if (is_new) found = std::ranges::find_if(blocks_, [](const Block& block) { return block.bytes.empty(); });
+  const auto index = static_cast<std::uint64_t>(found - blocks_.begin());
+  if (is_new && !try_to_make_block(index)) {
     if (control_.full_until.exchange(used_[1].first) != used_[1].first) bell_.ring();
     return false;
   }
@@ -144,12 +157,34 @@ bool JournalWriter::try_next_block() {
     const RecordHeader end{.type = RecordHeader::end_of_block, .number = last_ + 1};
     std::memcpy(rest_.data(), &end, sizeof end);
   }
-  is_used_[index] = true;
+  Block& block = blocks_[index];
+  block.free_since.reset();
   used_.push_back({index, last_ + 1});
   control_.first_in_block[index] = last_ + 1;
-  rest_ = blocks_[index];
-  untouched_ = is_new && rest_.data() == files_.back().bytes().data() ? block_bytes : 0;
+  rest_ = block.bytes;
+  new_file_ = is_new ? block.file.get() : nullptr;
+  untouched_ = new_file_ != nullptr ? block_bytes : 0;
   return true;
+}
+
+void JournalWriter::look_for_idle_blocks(Clock::time_point now) {
+  const Lock lock(mutex_);
+  next_look_ = now + 400ms;
+  free_trimmed_blocks(now);
+  for (auto index = least_blocks; index < blocks_.size(); ++index) {
+    Block& block = blocks_[index];
+    if (!block.file || !block.free_since || now - *block.free_since < idle_time_) continue;
+    undeleted_.push_back(block.file->path());
+    block = {};
+    control_.first_in_block[index] = 0;
+    ++control_.deleted_files[index];
+    has_just_deleted_ = true;
+  }
+  // remove_file() would wait for Windows, and hold the program up.
+  for (std::error_code held; !undeleted_.empty(); undeleted_.pop_back()) {
+    std::filesystem::remove(long_path(undeleted_.back()), held);
+    if (held) break;
+  }
 }
 
 std::optional<std::span<std::byte>> JournalWriter::try_begin(
@@ -161,7 +196,7 @@ std::optional<std::span<std::byte>> JournalWriter::try_begin(
   if (rest_.size() - room < untouched_) {
     // One call for many new pages costs far less than a fault for each.
     const auto left = (rest_.size() - room) / (64 * kib) * (64 * kib);
-    files_.back().populate(block_bytes - untouched_, untouched_ - left);
+    new_file_->populate(block_bytes - untouched_, untouched_ - left);
     untouched_ = left;
   }
 
@@ -210,10 +245,17 @@ void JournalReader::enter_block_of(CommandNumber command) {
     found = index;
   }
   if (number_here_ == 0) reject(fmt::format("no block holds command {}", command));
+  file_here_ = file_number(control_, found);
   rest_ = control_.is_in_bulk_memory[found] != 0
               ? bulk_.block(found)
-              : blocks_.try_emplace(found, block_file(file_.path(), found)).first->second.bytes();
+              : blocks_.try_emplace(file_here_, block_file(file_.path(), file_here_)).first->second.bytes();
   if (rest_.size() != block_bytes) reject("a block is cut short");
+}
+
+void JournalReader::let_go_of_deleted_blocks() {
+  std::erase_if(blocks_, [this](const auto& entry) {
+    return entry.first != file_number(control_, entry.first % most_blocks) && entry.first != file_here_;
+  });
 }
 
 void JournalReader::read_header() {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 
+#include "shared/base/mutex.hpp"
 #include "shared/journal/bell.hpp"
 #include "shared/journal/bulk/memory.hpp"
 #include "shared/journal/commands.hpp"
@@ -13,7 +15,7 @@
 // A context's commands since its last checkpoint: a control file, and blocks of records. The first few blocks
 // are files beside it, and the others lie in bulk memory as far as there is any. The writer always takes the
 // lowest free block, and makes a new one only if none is free. So a journal that is trimmed often stays
-// small, and on a few warm pages.
+// small, and on a few warm pages. Further files that have lain free for a while are deleted.
 namespace stint::journal {
 
 static_assert(block_bytes > 4 * piece_bytes);
@@ -21,7 +23,8 @@ static_assert(block_bytes > 4 * piece_bytes);
 constexpr std::uint64_t least_blocks = 3;
 constexpr std::uint64_t most_blocks = 4096;
 
-Path block_file(const Path& journal_file, std::uint64_t index);
+// A block's first file has the block's index as its number, and each later one `most_blocks` more.
+Path block_file(const Path& journal_file, std::uint64_t number);
 
 // What the two sides write often lies on separate cache lines.
 struct JournalControl {
@@ -35,13 +38,15 @@ struct JournalControl {
   Bell::Word bell;
   alignas(64) std::array<std::atomic<CommandNumber>, most_blocks> first_in_block;
   std::array<std::atomic<std::uint8_t>, most_blocks> is_in_bulk_memory;
+  std::array<std::atomic<std::uint32_t>, most_blocks> deleted_files;  // of each block
   std::atomic<std::uint64_t> context_bytes;  // The context's buffers and images have held this much at most.
   BulkOffer bulk;
 };
 
 JournalControl& journal_control(const SharedFile& file);
 
-// The client's side. One thread at a time may append, and any may call want().
+// The client's side. One thread at a time may append, and any may call want() or
+// delete_idle_blocks().
 class JournalWriter {
  public:
   // Makes the file. The capacity is rounded to whole blocks, within their limits. Unless it is the least, the
@@ -59,6 +64,10 @@ class JournalWriter {
 
   // Tells the worker that the program is waiting to hear of this command.
   void want(CommandNumber command);
+  // Call this often, also while the program waits. A large upload would otherwise stay on the disk for good.
+  void delete_idle_blocks(Clock::time_point now) {
+    if (now >= next_look_.load(std::memory_order_relaxed)) look_for_idle_blocks(now);
+  }
   // No more commands will come.
   void close();
 
@@ -68,21 +77,34 @@ class JournalWriter {
     CommandNumber first;
   };
 
-  [[nodiscard]] bool may_add_block() const;
-  bool try_add_block();
+  struct Block {
+    std::unique_ptr<SharedFile> file;  // It has none in bulk memory, or once that has been deleted.
+    std::span<std::byte> bytes;
+    std::optional<Clock::time_point> free_since;
+  };
+
+  [[nodiscard]] bool may_add_block() const STINT_REQUIRES(mutex_);
+  bool try_to_make_block(std::uint64_t index) STINT_REQUIRES(mutex_);
+  void free_trimmed_blocks(Clock::time_point now) STINT_REQUIRES(mutex_);
   bool try_next_block();
+  void look_for_idle_blocks(Clock::time_point now);
 
   SharedFile file_;
   JournalControl& control_;
   Bell bell_{file_, control_.bell};
-  std::deque<UsedBlock> used_;
   std::uint64_t most_blocks_;
   BulkMemory bulk_{control_.bulk};
-  std::deque<SharedFile> files_;
-  std::vector<std::span<std::byte>> blocks_;
-  std::vector<bool> is_used_;
-  std::span<std::byte> rest_;    // of the block in use
-  std::uint64_t untouched_ = 0;  // This much at the end of the newest file has never been written.
+  Mutex mutex_;
+  std::deque<UsedBlock> used_ STINT_GUARDED_BY(mutex_);
+  std::vector<Block> blocks_ STINT_GUARDED_BY(mutex_);
+  std::vector<Path> undeleted_ STINT_GUARDED_BY(mutex_);  // Windows keeps these until the readers let go.
+  // This doubles whenever deleted files turn out to be needed again.
+  Seconds idle_time_ STINT_GUARDED_BY(mutex_) = 2s;
+  bool has_just_deleted_ STINT_GUARDED_BY(mutex_) = false;
+  std::atomic<Clock::time_point> next_look_{};
+  std::span<std::byte> rest_;       // of the block in use
+  SharedFile* new_file_ = nullptr;  // That block has this file, if it is in use for the first time.
+  std::uint64_t untouched_ = 0;     // This much at its end has never been written.
   std::atomic<CommandNumber> last_;
 };
 
@@ -120,6 +142,9 @@ class JournalReader {
   // Gives up all commands before this one, which must have been reached.
   void trim(CommandNumber first_kept) { control_.first_kept = first_kept; }
 
+  // Call this after each checkpoint. A deleted file takes room on the disk for as long as it is mapped.
+  void let_go_of_deleted_blocks();
+
   // The worker says how much the context's buffers and images hold, and the largest figure counts.
   void note_context_bytes(std::uint64_t bytes) { control_.context_bytes = std::max(bytes, context_bytes()); }
   [[nodiscard]] std::uint64_t context_bytes() const { return control_.context_bytes; }
@@ -134,10 +159,11 @@ class JournalReader {
   JournalControl& control_;
   Bell bell_{file_, control_.bell};
   BulkMemory bulk_{control_.bulk};
-  std::map<std::uint64_t, SharedFile> blocks_;  // Each is mapped when it is first read.
+  std::map<std::uint64_t, SharedFile> blocks_;  // The key is a file's number.
   CommandNumber next_;
   CommandNumber published_ = 0;
   CommandNumber number_here_ = 0;  // of the record that starts `rest_`, or 0 before the first seek
+  std::uint64_t file_here_ = 0;
   std::span<std::byte> rest_;
   Record record_;
   bool has_record_ = false;

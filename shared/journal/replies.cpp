@@ -32,8 +32,8 @@ struct BulkData {
 };
 
 constexpr std::uint64_t pieces_in_block = block_bytes / piece_bytes;
-// Commands are enqueued in their order, so a read that finds no room holds up the other queues too. The rest of
-// bulk memory lets the follower fall behind.
+// Commands are enqueued in their order, so a read that finds no room holds up the other queues too. The rest
+// of bulk memory lets the follower fall behind.
 constexpr std::uint64_t most_untaken_pieces = 144;
 static_assert(
     most_untaken_pieces * largest_ring_read > reply_ring_bytes / 2,

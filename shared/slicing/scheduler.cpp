@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <boost/container_hash/hash.hpp>
+#include <optional>
 #include <utility>
 
 namespace stint {
@@ -39,18 +40,23 @@ Scheduler::Places Scheduler::needs_of(const Command& command) {
     const Users& users = users_[use.memory];
     raise_to(needs, use.writes ? users.all : users.writers);
   }
-  if (command.share == 0 || fits_beside_others(command.share, needs)) return needs;
-  for (unsigned track = 0; track < tracks; ++track)
-    needs.at(track) = std::max(needs.at(track), tracks_.at(track).last_launch);
+  if (command.share > 0) make_room(command.share, needs);
   return needs;
 }
 
-bool Scheduler::fits_beside_others(double share, const Places& needs) const {
-  for (unsigned track = 0; track < tracks; ++track) {
-    const Track& its = tracks_.at(track);
-    if (its.last_launch > std::max(needs.at(track), settled_)) share += its.largest_share;
+void Scheduler::make_room(double share, Places& needs) const {
+  while (true) {
+    double load = share;
+    std::optional<unsigned> oldest;
+    for (unsigned track = 0; track < tracks; ++track) {
+      const Track& its = tracks_.at(track);
+      if (its.last_launch <= std::max(needs.at(track), settled_)) continue;
+      load += its.largest_share;
+      if (!oldest || its.last_launch < tracks_.at(*oldest).last_launch) oldest = track;
+    }
+    if (load <= 1 || !oldest) return;
+    needs.at(*oldest) = tracks_.at(*oldest).last_launch;
   }
-  return share <= 1;
 }
 
 bool Scheduler::covers_all(const Places& needs) const {
@@ -90,7 +96,8 @@ void Scheduler::mark_if_useful(std::uint64_t next_kind, Step& step) {
   if (unawaited_.size() == most_pairs_of_kinds) unawaited_.clear();
   const std::uint64_t between = boost::hash_value(std::pair(tracks_.at(step.track).last_kind, next_kind));
   const auto times = unawaited_[between]++;
-  if (times < hopeful_marks || std::has_single_bit(times) || times % most_between_trial_marks == 0) add_mark(step.track, between, step);
+  if (times < hopeful_marks || std::has_single_bit(times) || times % most_between_trial_marks == 0)
+    add_mark(step.track, between, step);
 }
 
 void Scheduler::add_waits(const Places& needs, Step& step) {

@@ -30,7 +30,7 @@ class Scheduler {
     std::vector<std::uint64_t> after;
     std::vector<Use> uses;
     // A launch takes this part of the device's compute units. If it would not fit with the launches beside
-    // it, it follows them. It would gain nothing there, and would stretch their times.
+    // it, it follows the oldest of them. It would gain nothing there, and would stretch their times.
     double share = 0;
     bool is_transfer = false;  // It only moves data between the host and the device.
   };
@@ -84,7 +84,7 @@ class Scheduler {
   };
 
   Places needs_of(const Command& command);
-  [[nodiscard]] bool fits_beside_others(double share, const Places& needs) const;
+  void make_room(double share, Places& needs) const;
   [[nodiscard]] bool covers_all(const Places& needs) const;
   [[nodiscard]] unsigned track_beside_others(const Places& needs) const;
   [[nodiscard]] bool lacks_mark(unsigned track) const;

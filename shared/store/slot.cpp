@@ -42,6 +42,10 @@ void write_header_text(const Path& slot, std::string_view header, std::uint32_t 
 
 }  // namespace
 
+Path payload_file(const Path& slot_folder, std::uint64_t number) {
+  return slot_folder / (checksum_text(number) += payload_file_extension);
+}
+
 std::optional<Checkpoint> read_slot_header(const Path& slot) {
   const File file(slot, File::Mode::read);
   Preamble preamble;
@@ -70,6 +74,7 @@ void write_slot_header(const Path& slot, const Checkpoint& checkpoint, std::uint
   const auto room = payloads.empty() ? layout.checksums_offset : payloads.front().offset;
   if (sizeof(Preamble) + header.size() > room) fail(ExitCode::bug, "A checkpoint's header outgrew its room.");
   if (checkpoint.snapshot.cursor.fuel > 0) least_version = std::max(least_version, stopped_items_version);
+  if (!layout.payload_files().empty()) least_version = std::max(least_version, payload_files_version);
   write_header_text(slot, header,
                     std::max(least_version, checkpoint.changes > 0 ? changed_run_version : format_version));
 }
@@ -83,19 +88,25 @@ SlotReader::SlotReader(const Path& slot, const Snapshot& snapshot) : file_(slot,
   if (checksum(table) != snapshot.digest) slot_damaged(slot, "its table of checksums fails its own");
   for (const auto& payload : layout.all_payloads()) {
     const bool inside = !payload.shape.empty() && payload.first_chunk <= layout.chunks &&
-                        payload.bytes() <= file_.size() && payload.offset <= file_.size() &&
+                        (payload.file != 0 || payload.bytes() <= file_.size()) &&
+                        payload.offset <= file_.size() &&
                         divide_up(payload.bytes(), chunk_bytes) <= layout.chunks - payload.first_chunk;
     if (!inside) slot_damaged(slot, "its header describes more than it holds");
   }
 }
 
 void SlotReader::read(const Payload& payload, std::uint64_t offset, std::span<std::byte> to) const {
+  std::optional<File> own;
+  if (payload.file != 0)
+    own.emplace(payload_file(file_.path().parent_path(), payload.file), File::Mode::read);
+  const File& file = own ? *own : file_;
+  const auto start = own ? offset : payload.offset + offset;
   const auto read_chunk = [&](std::uint64_t number, std::vector<std::byte>& /*buffer*/) {
     const auto done = number * chunk_bytes;
     const auto chunk = to.subspan(done, std::min<std::uint64_t>(chunk_bytes, to.size() - done));
-    if (!file_.read(payload.offset + offset + done, chunk)) slot_damaged(file_.path(), "it is cut short");
+    if (!file.read(start + done, chunk)) slot_damaged(file.path(), "it is cut short");
     if (checksum(chunk) != checksums_[payload.first_chunk + (offset + done) / chunk_bytes]) {
-      slot_damaged(file_.path(),
+      slot_damaged(file.path(),
                    fmt::format("'{}' fails its checksum from byte {}", payload.name, offset + done));
     }
   };
@@ -112,6 +123,12 @@ void SlotReader::read(const Payload& payload, const ByteSink& sink) const {
       [&](std::uint64_t /*chunk*/, const std::vector<std::byte>& copy) { sink(copy); });
 }
 
+std::vector<std::byte> SlotReader::checksums_of(const Payload& payload) const {
+  const auto entries = std::as_bytes(
+      std::span(checksums_).subspan(payload.first_chunk, divide_up(payload.bytes(), chunk_bytes)));
+  return {entries.begin(), entries.end()};
+}
+
 SlotWriter::SlotWriter(const Path& slot, const SlotLayout& layout, bool will_be_flushed)
     : file_(slot, File::Mode::update), will_be_flushed_(will_be_flushed) {
   file_.reserve(layout.file_bytes());
@@ -119,10 +136,18 @@ SlotWriter::SlotWriter(const Path& slot, const SlotLayout& layout, bool will_be_
   table_ = mapping_.bytes().subspan(layout.checksums_offset);
 }
 
+void SlotWriter::make_file(const Payload& payload) {
+  const Path path = payload_file(file_.path().parent_path(), payload.file);
+  File(path, File::Mode::update).reserve(payload.bytes());
+  new_files_[payload.file] = Mapping(path, Mapping::Access::write, 0, payload.bytes());
+}
+
 void SlotWriter::write(const Payload& payload, std::uint64_t offset, std::span<const std::byte> from) {
+  const auto whole =
+      payload.file != 0 ? new_files_.at(payload.file).bytes() : mapping_.bytes().subspan(payload.offset);
   for (std::uint64_t done = 0; done < from.size(); done += chunk_bytes) {
     const auto chunk = from.subspan(done, std::min<std::uint64_t>(chunk_bytes, from.size() - done));
-    const auto place = mapping_.bytes().subspan(payload.offset + offset + done, chunk.size());
+    const auto place = whole.subspan(offset + done, chunk.size());
     const auto entry = table_.subspan(8 * (payload.first_chunk + (offset + done) / chunk_bytes), 8);
     const auto sum = checksum(chunk);
     // The old checksum only says where a comparison is worthwhile: the bytes may have been torn since.
@@ -134,7 +159,7 @@ void SlotWriter::write(const Payload& payload, std::uint64_t offset, std::span<c
     std::memcpy(place.data(), chunk.data(), chunk.size());
     std::memcpy(entry.data(), &sum, 8);
   }
-  if (will_be_flushed_ && from.size() >= chunk_bytes)
+  if (will_be_flushed_ && payload.file == 0 && from.size() >= chunk_bytes)
     file_.start_writing_back(payload.offset + offset, from.size());
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,6 +19,10 @@ using ByteSink = std::function<void(std::span<const std::byte>)>;
 
 constexpr std::uint64_t most_slot_header_bytes = 16 * mib;
 
+// A large payload that does not change is written once, into a file beside the slots.
+constexpr std::string_view payload_file_extension = ".payload";
+Path payload_file(const Path& slot_folder, std::uint64_t number);
+
 // Returns nothing if the slot holds no checkpoint just now. A newer format is a bad-input error.
 std::optional<Checkpoint> read_slot_header(const Path& slot);
 // The supervisor invalidates a slot before it lends the slot to a worker, and writes the header to commit it.
@@ -33,6 +38,7 @@ class SlotReader {
   // `offset` is a multiple of chunk_bytes, and so is the size of `to`, unless it ends the payload.
   void read(const Payload& payload, std::uint64_t offset, std::span<std::byte> to) const;
   void read(const Payload& payload, const ByteSink& sink) const;
+  [[nodiscard]] std::vector<std::byte> checksums_of(const Payload& payload) const;
 
  private:
   File file_;
@@ -45,6 +51,8 @@ class SlotWriter {
   // Most checkpoints never reach the disk. If this one `will_be_flushed`, the disk begins on it at once.
   SlotWriter(const Path& slot, const SlotLayout& layout, bool will_be_flushed = false);
 
+  // Makes the file of a payload that has one, unless keep() is called for it instead.
+  void make_file(const Payload& payload);
   // Writes whole chunks, with the same rules as SlotReader::read. A chunk that the slot already holds is not
   // written again.
   void write(const Payload& payload, std::uint64_t offset, std::span<const std::byte> from);
@@ -59,6 +67,7 @@ class SlotWriter {
   File file_;
   bool will_be_flushed_;
   Mapping mapping_;
+  std::map<std::uint64_t, Mapping> new_files_;
   std::span<std::byte> table_;
 };
 

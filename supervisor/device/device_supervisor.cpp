@@ -85,12 +85,14 @@ DeviceSupervisor::Outcome DeviceSupervisor::drive(SupervisedWork& work, const Ho
 }
 
 void DeviceSupervisor::dismiss(bool in_a_hurry) {
+  if (const auto spare = spare_.take(); spare && !in_a_hurry) spare->end();
   if (worker_ && in_a_hurry) return worker_->kill();
   retire_worker(nullptr);
 }
 
 std::unique_ptr<WatchedWorker> DeviceSupervisor::release_worker() {
   kernels_.reset();
+  was_spare_ = false;
   events_.set_worker(this, std::nullopt);
   return std::move(worker_);
 }
@@ -192,6 +194,20 @@ void DeviceSupervisor::commit(SupervisedWork& work, const report::Saved& saved) 
 
 void DeviceSupervisor::connect(const ProgramSource& program, SupervisedWork* work) {
   if (kernels_) return;
+  if (!worker_ && (worker_ = spare_.take())) {
+    was_spare_ = true;
+    events_.set_worker(this, worker_->id());
+  }
+  try {
+    connect_worker(program, work);
+  } catch (const Error&) {
+    if (!was_spare_) throw;
+    retire_worker(work);
+    connect_worker(program, work);
+  }
+}
+
+void DeviceSupervisor::connect_worker(const ProgramSource& program, SupervisedWork* work) {
   const auto attending = [&] { attend(work); };
   const auto number = await_device(work);
   const DeviceInfo& found = worker_->devices(attending)[number];
@@ -259,6 +275,9 @@ void DeviceSupervisor::count_work(bool is_told) {
 }
 
 void DeviceSupervisor::recover(const WorkerFailure& failure, SupervisedWork* work) {
+  // A reset may have spoilt a driver that was loaded before it, so only a new worker can tell how the device
+  // is.
+  if (was_spare_ && worker_->attempts() <= 1 && !worker_->has_sliced()) return retire_worker(work);
   if (worker_) count_work(failure.kind == WorkerFailure::Kind::overrun);
   retire_worker(work);
   if (failure.phase.builds_rewritten != 0 && failure.kind == WorkerFailure::Kind::error &&
@@ -271,6 +290,7 @@ void DeviceSupervisor::recover(const WorkerFailure& failure, SupervisedWork* wor
 void DeviceSupervisor::retire_worker(SupervisedWork* work) {
   attempt_.reset();
   kernels_.reset();
+  was_spare_ = false;
   if (!worker_) return;
   count_work();
   if (!worker_->end() && work != nullptr) work->slots().abandon_lent();
@@ -295,8 +315,9 @@ void DeviceSupervisor::pause(Seconds time, SupervisedWork* work) {
 
 // No driver says what a sleep did to the device's memory, so a worker that has slept is replaced.
 void DeviceSupervisor::distrust_worker_after_sleep() {
-  if (failures_.has_slept() && worker_)
-    throw WorkerFailure(WorkerFailure::Kind::doubted, "The computer was asleep");
+  if (!failures_.has_slept()) return;
+  spare_.take();
+  if (worker_) throw WorkerFailure(WorkerFailure::Kind::doubted, "The computer was asleep");
 }
 
 void DeviceSupervisor::hear_worker() {
@@ -326,6 +347,9 @@ void DeviceSupervisor::attend(SupervisedWork* work) {
   if (hooks_.moved)
     hooks_.moved(attempt_ ? worker_->phase().cursor : work->slots().newest().snapshot().cursor);
   const auto steering = work->attend(hooks_.request ? hooks_.request() : events_.request());
+  if (attempt_ && since(attempt_->began) >= hooks_.spare_after &&
+      !std::exchange(attempt_->has_asked_for_spare, true))
+    spare_.start(start_worker_);
   if (attempt_) return steer(*work, steering);
   if (steering.request == Request::stop) throw Interrupted();
 }

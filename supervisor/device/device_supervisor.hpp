@@ -9,7 +9,7 @@
 #include "supervisor/device/checkpoint_interval.hpp"
 #include "supervisor/device/failure_policy.hpp"
 #include "supervisor/device/recheck.hpp"
-#include "supervisor/device/watched_worker.hpp"
+#include "supervisor/device/spare_worker.hpp"
 
 namespace stint {
 
@@ -23,6 +23,8 @@ class DeviceSupervisor {
   struct Hooks {
     std::function<Request()> request;          // If this is set, it replaces RunEvents::request.
     std::function<void(const Cursor&)> moved;  // This is told the worker's cursor many times a second.
+    // A spare worker starts once an attempt has lasted this long, so that short work never pays for one.
+    Seconds spare_after = SpareWorker::usual_delay;
   };
   enum class Outcome { finished, stopped };
 
@@ -61,6 +63,7 @@ class DeviceSupervisor {
 
   // In these methods, `work` is null while the program is first built.
   void connect(const ProgramSource& program, SupervisedWork* work);
+  void connect_worker(const ProgramSource& program, SupervisedWork* work);
   // Returns the device's number in a worker that lists it.
   std::size_t await_device(SupervisedWork* work);
   void check_driver_of(std::size_t number, SupervisedWork* work);
@@ -92,6 +95,8 @@ class DeviceSupervisor {
   std::set<std::string> notices_;  // Each worker repeats them, and the user is told once.
 
   std::unique_ptr<WatchedWorker> worker_;
+  SpareWorker spare_;
+  bool was_spare_ = false;                          // The worker loaded its driver before the last one ended.
   std::optional<std::vector<KernelInfo>> kernels_;  // This is set once the worker has built them.
   ProgramSource program_;                           // The kernels are from this.
   std::uint64_t memory_bytes_ = 0;  // The latest attempt takes this much of the device's memory.
@@ -100,7 +105,9 @@ class DeviceSupervisor {
     bool is_repeat = false;
     Request halted = Request::none;
     std::optional<std::string> news;  // The worker was last sent this news.
-    Clock::time_point limit_checked = Clock::now();
+    Clock::time_point began = Clock::now();
+    Clock::time_point limit_checked = began;
+    bool has_asked_for_spare = false;
   };
   std::optional<RunningAttempt> attempt_;
 };

@@ -74,7 +74,7 @@ CheckpointWriter ContextWork::open_checkpoints(const ContextSetting& setting) {
     has_flushed_ = true;
     return [this, covered = std::exchange(unflushed_fallback_, {})] {
       flush_way_to_slots();
-      if (!covered.empty()) File(covered, File::Mode::update).flush_mapped();
+      if (covered) flush_checkpoint(*covered);
     };
   };
   return {std::move(slots),
@@ -167,7 +167,7 @@ void ContextWork::commit(Snapshot snapshot, const std::string& device) {
   snapshot.source_state = driver_;
   hold_checkpoint_before_signal();
   if (const auto& covered = slots().fallback(); covered && !recorder_.written().covers(at))
-    unflushed_fallback_ = covered->slot;
+    unflushed_fallback_ = covered;
   checkpoints_.commit({.device = device, .snapshot = std::move(snapshot)}, at.command - 1, order_.context);
   histories_.note_resumable(order_.context, context_position(resumable()));
   if (owes_checkpoint_.exchange(false)) start_sync();

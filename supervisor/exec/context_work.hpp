@@ -6,6 +6,7 @@
 #include "shared/journal/meeting_place.hpp"
 #include "shared/journal/offered_memory.hpp"
 #include "shared/journal/stored/exec_order.hpp"
+#include "supervisor/device/spare_worker.hpp"
 #include "supervisor/device/supervised_work.hpp"
 #include "supervisor/device/worker_channel.hpp"
 #include "supervisor/exec/exec_folder.hpp"
@@ -25,6 +26,7 @@ struct ContextSetting {
   Histories& histories;
   const StoredRun* stored;  // This is null unless the run is a resumed one.
   StartWorker start_worker = start_worker_process;
+  Seconds spare_after = SpareWorker::usual_delay;
 
   // Returns null for a context that the run has not had before.
   [[nodiscard]] const StoredRun::Context* stored_context(std::uint32_t number) const;
@@ -87,7 +89,7 @@ class ContextWork final : public SupervisedWork {
   Histories& histories_;
   Path folder_;
   bool has_flushed_ = false;
-  Path unflushed_fallback_;  // This slot holds the last checkpoint that a short history covers.
+  std::optional<Stored> unflushed_fallback_;  // This is the last checkpoint that a short history covers.
   std::atomic<bool> owes_checkpoint_ = false;
   journal::OfferedMemory bulk_memory_;
   Recorder recorder_;

@@ -89,6 +89,7 @@ std::optional<Path> reset_exec_folder(const RunLayout& run, const ProgramRun& pr
 void remove_checkpoints(const Path& context_folder) {
   const Path checkpoints = context_checkpoints(context_folder);
   for (const auto& slot : slot_files(checkpoints)) remove_without_waiting(slot);
+  for (const auto& file : payload_files(checkpoints)) remove_without_waiting(file);
   for (const auto& slot : files_in(checkpoints, ".lost")) remove_file(slot);
   remove_folder_if_empty(checkpoints);
 }

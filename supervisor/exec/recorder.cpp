@@ -21,7 +21,7 @@ constexpr std::size_t most_uploads_summed_at_once = 16;
 
 // The history may cost a program this share of its time, and always this long.
 constexpr double most_delay_share = 0.05;
-constexpr Seconds harmless_delay = 250ms;
+constexpr Seconds harmless_delay = 100ms;
 // A history of up to this size is kept at any cost, so that a busy moment does not end one.
 constexpr std::uint64_t small_history_bytes = 256 * mib;
 
@@ -190,6 +190,7 @@ journal::HistoryExtent Recorder::written() {
 
 void Recorder::catch_up(const ExecCursor& cursor) {
   const Lock lock(mutex_);
+  journal_.let_go_of_deleted_blocks();
   attempt([&]() STINT_REQUIRES(mutex_) {
     record_finished();
     if (begun_ >= cursor.last_begun()) return;

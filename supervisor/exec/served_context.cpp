@@ -166,7 +166,7 @@ bool ServedContext::drive() {
       &supervisor, [this](void* owner) { setting_.monitor.set_worker(owner, std::nullopt); });
   const auto moved = [this](const Cursor& cursor) { note_position(cursor); };
   const auto work = [&](const AskRequest& request_or_pause) {
-    const auto outcome = supervisor.drive(*work_, {request_or_pause, moved});
+    const auto outcome = supervisor.drive(*work_, {request_or_pause, moved, setting_.spare_after});
     moved(work_->slots().newest().snapshot().cursor);
     return outcome == DeviceSupervisor::Outcome::finished;
   };

@@ -47,14 +47,6 @@ StoredRun::Context find_stored_context(const Path& folder, std::uint32_t number,
   return {{number, StoredState::lost}};
 }
 
-// A program with a restart file leaves an earlier run at each resume, so each keeps only one checkpoint.
-void remove_other_slots(const Stored& kept) {
-  File(kept.slot, File::Mode::update).flush_mapped();
-  for (const auto& slot : slot_files(kept.slot.parent_path())) {
-    if (slot != kept.slot) remove_file(slot);
-  }
-}
-
 std::map<std::uint32_t, StoredRun::Context> find_stored_contexts(const RunLayout& run,
                                                                  const ProgramRun& program,
                                                                  Monitor& monitor) {
@@ -71,7 +63,9 @@ std::map<std::uint32_t, StoredRun::Context> find_stored_contexts(const RunLayout
     auto found = find_stored_context(folder, number, program, may_be_short, faults);
     found.listed.is_earlier = path_exists(earlier_mark(folder));
     if (found.listed.is_earlier && found.listed.state == StoredState::lost) continue;
-    if (found.listed.is_earlier && found.checkpoint && faults.empty()) remove_other_slots(*found.checkpoint);
+    // A program with a restart file leaves an earlier run at each resume, so each keeps only one checkpoint.
+    if (found.listed.is_earlier && found.checkpoint && faults.empty())
+      remove_other_checkpoints(*found.checkpoint);
     if (found.checkpoint) monitor.status.count_at_least(found.checkpoint->checkpoint.counters);
     if (!faults.empty() && found.listed.state != StoredState::ended) {
       monitor.warning(fmt::format("{} Context {} goes on from {}.", faults.front().problem, number,

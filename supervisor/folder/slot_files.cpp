@@ -16,6 +16,8 @@ std::vector<Path> slot_files(const Path& folder) {
   return files;
 }
 
+std::vector<Path> payload_files(const Path& folder) { return files_in(folder, payload_file_extension); }
+
 std::vector<Stored> survey_slots(const Path& folder, const std::string& fingerprint,
                                  std::vector<Fault>& faults) {
   std::vector<Stored> found;
@@ -39,6 +41,25 @@ void check_payloads(const Stored& stored) {
   if (stored.checkpoint.sequence == 0) return;
   const SlotReader reader(stored.slot, stored.snapshot());
   for (const auto& payload : stored.snapshot().layout.all_payloads()) reader.read(payload, [](auto) {});
+}
+
+void flush_checkpoint(const Stored& stored) {
+  for (const auto number : stored.snapshot().layout.payload_files())
+    File(payload_file(stored.slot.parent_path(), number), File::Mode::update).flush_mapped();
+  File(stored.slot, File::Mode::update).flush_mapped();
+}
+
+void remove_other_checkpoints(const Stored& kept) {
+  const Path folder = kept.slot.parent_path();
+  flush_checkpoint(kept);
+  flush_folder(folder);
+  for (const auto& slot : slot_files(folder)) {
+    if (slot != kept.slot) remove_file(slot);
+  }
+  auto unused = payload_files(folder);
+  for (const auto number : kept.snapshot().layout.payload_files())
+    std::erase(unused, payload_file(folder, number));
+  for (const auto& file : unused) remove_file(file);
 }
 
 std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults) {

@@ -9,8 +9,8 @@
 
 namespace stint {
 
-// A slot is a file that holds one checkpoint. These functions find the checkpoints in a folder of slots. None
-// of them writes, so readers may call them while the run is running.
+// A slot is a file that holds one checkpoint. These functions find the checkpoints in a folder of slots.
+// Readers may call them while the run is running.
 
 struct Stored {
   Path slot;
@@ -26,12 +26,17 @@ struct Fault {
 
 // Returns the numbered files in the folder. Any other file there is a copy that the user keeps.
 std::vector<Path> slot_files(const Path& folder);
+std::vector<Path> payload_files(const Path& folder);
 // Returns every slot with a sound header and this fingerprint, newest first. The others are added to
 // `faults`.
 std::vector<Stored> survey_slots(const Path& folder, const std::string& fingerprint,
                                  std::vector<Fault>& faults);
 // Reads all of a checkpoint's payloads. Damage is a storage error.
 void check_payloads(const Stored& stored);
+
+// These two are for the folder's supervisor alone. The second first flushes the checkpoint that it keeps.
+void flush_checkpoint(const Stored& stored);
+void remove_other_checkpoints(const Stored& kept);
 
 // Where to look for the newest checkpoint of some work.
 struct SlotSearch {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "shared/platform/machine/slow_close.hpp"
 #include "shared/store/slot.hpp"
 
 namespace stint {
@@ -59,7 +60,38 @@ Slots::Slots(SlotFolder folder, Stored newest)
     files_.push_back(stored.slot);
     if (folder_.is_fallback(stored.snapshot().cursor)) fallback_ = stored;
     if (stored.checkpoint.sequence == 0) flushed_ = stored;
+    payload_files_[stored.slot] = stored.snapshot().layout.payload_files();
   }
+  remove_unused_payload_files();
+}
+
+// No worker may be writing a snapshot, since nothing names its new files yet.
+void Slots::remove_unused_payload_files() {
+  auto unused = payload_files(folder_.path);
+  for (const auto& named : payload_files_) {
+    for (const auto number : named.second) std::erase(unused, payload_file(folder_.path, number));
+  }
+  for (const auto& file : unused) {
+    try {
+      remove_without_waiting(file);
+    } catch (const Error&) {
+      // On Windows a reader may hold it, and the next commit tries again.
+    }
+  }
+}
+
+void Slots::write_back_new_payload_files(const Checkpoint& checkpoint) {
+  auto files = checkpoint.snapshot.layout.payload_files();
+  for (const auto old : newest_.snapshot().layout.payload_files()) std::erase(files, old);
+  if (files.empty()) return;
+  // This is only a hint, so nobody asks how it went.
+  writing_back_ =
+      std::async(std::launch::async, [files, folder = folder_.path, before = std::move(writing_back_)] {
+        for (const auto number : files) {
+          const File file(payload_file(folder, number), File::Mode::read);
+          file.start_writing_back(0, file.size());
+        }
+      });
 }
 
 void Slots::invalidate_newer() {
@@ -94,6 +126,7 @@ const Path& Slots::lend() {
     std::erase(files_, slot);
     files_.push_back(slot);
     invalidate_slot(slot);
+    payload_files_.erase(slot);
     lent_ = slot;
   }
   return *lent_;
@@ -101,7 +134,10 @@ const Path& Slots::lend() {
 
 void Slots::commit(const Checkpoint& checkpoint) {
   write_slot_header(*lent_, checkpoint, folder_.least_version);
+  if (folder_.outlasts_work) write_back_new_payload_files(checkpoint);
   newest_ = {*std::exchange(lent_, {}), checkpoint};
+  payload_files_[newest_.slot] = checkpoint.snapshot.layout.payload_files();
+  remove_unused_payload_files();
   if (folder_.is_fallback(checkpoint.snapshot.cursor)) fallback_ = newest_;
   if (!folder_.kept_age || since(ageing_since_) < *folder_.kept_age) return;
   aged_ = std::exchange(ageing_, newest_.slot);
@@ -123,7 +159,7 @@ bool Slots::fall_back(bool to_start) {
   }
   if (!fallback_) return false;
   check_payloads(*fallback_);
-  File(fallback_->slot, File::Mode::update).flush_mapped();
+  flush_checkpoint(*fallback_);
   flushed_ = newest_ = *fallback_;
   invalidate_newer();
   return true;
@@ -152,10 +188,10 @@ void Slots::go_back(const std::function<bool(const Cursor&)>& is_wanted) {
 
 void Slots::start_flush(std::function<void()> flush_rows) {
   flushing_ = newest_;
-  flush_ = std::async(std::launch::async, [flush_rows = std::move(flush_rows), slot = newest_.slot] {
+  flush_ = std::async(std::launch::async, [flush_rows = std::move(flush_rows), stored = newest_] {
     flush_rows();
-    File(slot, File::Mode::update).flush_mapped();
-    flush_folder(slot.parent_path());
+    flush_checkpoint(stored);
+    flush_folder(stored.slot.parent_path());
   });
 }
 

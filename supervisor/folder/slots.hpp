@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <future>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct SlotFolder {
   std::optional<Seconds> kept_age;
   std::string start_state;  // This is the `source_state` at the start.
   std::uint32_t least_version = format_version;
+  // The last checkpoint will be flushed, so the disk begins on a payload file as soon as it is committed.
+  bool outlasts_work = false;
 };
 
 // Decides which checkpoint files are written, flushed and kept. Four files are enough: one being written, the
@@ -69,6 +72,8 @@ class Slots {
   [[nodiscard]] bool is_kept(const Path& slot) const;
   [[nodiscard]] bool is_kept_for_its_age(const Path& slot) const;
   void invalidate_newer();
+  void remove_unused_payload_files();
+  void write_back_new_payload_files(const Checkpoint& checkpoint);
 
   SlotFolder folder_;
   // The least recently written file is reused first, which gives readers the most time.
@@ -83,6 +88,8 @@ class Slots {
   Path aged_;
   Path ageing_ = newest_.slot;
   Clock::time_point ageing_since_ = Clock::now();
+  std::map<Path, std::vector<std::uint64_t>> payload_files_;  // The key is the slot that names them.
+  std::future<void> writing_back_;
   std::future<void> flush_;
 };
 

@@ -60,10 +60,11 @@ class WholeEngine : public testing::TestWithParam<std::tuple<bool, bool>> {
   Outcome drive(MixingWork& work) {
     DeviceSupervisor supervisor({"Fake"}, {.name = "Fake", .type = "GPU"}, settings, events,
                                 [this] { return start_worker(); });
-    return supervisor.drive(work, {[this, &work] {
-                              commits = work.commits.size();
-                              return events.request();
-                            }});
+    const auto request = [this, &work] {
+      commits = work.commits.size();
+      return events.request();
+    };
+    return supervisor.drive(work, {.request = request, .spare_after = spare_after});
   }
 
   // The work goes on until a worker has failed, and is then finished at the end of a step.
@@ -94,7 +95,9 @@ class WholeEngine : public testing::TestWithParam<std::tuple<bool, bool>> {
   Settings settings{.watchdog = 0s, .checkpoint_every = 5ms, .reset_limit = ResetLimit{}};
   MixingOptions options{.from_copies = std::get<0>(GetParam())};
   RecordedEvents events;
+  Seconds spare_after = patience;
   std::function<void(WorkerThread&)> prepare_first_worker = [](WorkerThread&) {};
+  std::function<void(WorkerThread&)> prepare_second_worker = [](WorkerThread&) {};
 
   // The queues' threads use these.
   std::function<void(FakeGpu&, const KernelCall&)> kernel = [](FakeGpu&, const KernelCall& call) {
@@ -118,6 +121,7 @@ class WholeEngine : public testing::TestWithParam<std::tuple<bool, bool>> {
       kernel(worker.gpu, call);
     };
     if (workers.size() == 1) prepare_first_worker(worker);
+    if (workers.size() == 2) prepare_second_worker(worker);
     return worker.start(mixing_attempts(options));
   }
 };
@@ -127,6 +131,35 @@ INSTANTIATE_TEST_SUITE_P(, WholeEngine, testing::Combine(testing::Bool(), testin
                            return std::string(std::get<0>(test.param) ? "FromCopies" : "InPlace") +
                                   (std::get<1>(test.param) ? "OnSeveralQueues" : "OnOneQueue");
                          });
+
+TEST_P(WholeEngine, ASpareThatWasStartedBeforeAResetGoesOnAfterIt) {
+  spare_after = 0s;
+  auto work = open_work(endless);
+  std::size_t workers_before = 0;
+  events.wanted = [&] {
+    if (events.failures.empty()) workers_before = workers.size();
+    if (workers.size() == 2 && commits > 0) workers[0].gpu.lose();
+    return workers.size() > 1 && workers[1].lends > 1 ? Request::finish : Request::none;
+  };
+  EXPECT_EQ(drive(work), Outcome::finished);
+  EXPECT_EQ(workers_before, 2U);
+  EXPECT_EQ(events.counters.restarts, 1U);
+  work.expect_right_values();
+}
+
+TEST_P(WholeEngine, ASpareThatFailsBeforeItsFirstSliceCountsForNothing) {
+  spare_after = 0s;
+  auto work = open_work(endless);
+  events.wanted = [&] {
+    if (workers.size() == 2 && commits > 0 && events.failures.empty()) workers[0].gpu.lose();
+    return workers.size() > 2 && workers[2].lends > 1 ? Request::finish : Request::none;
+  };
+  prepare_second_worker = [](WorkerThread& spare) { spare.gpu.kernels.erase("stint_note"); };
+  EXPECT_EQ(drive(work), Outcome::finished);
+  EXPECT_EQ(workers.at(1).lends, 1);
+  EXPECT_EQ(events.counters.restarts, 1U);
+  work.expect_right_values();
+}
 
 TEST_P(WholeEngine, RunsEveryItemOnceInSlices) {
   auto work = open_work(20);

@@ -6,6 +6,7 @@
 #include <random>
 #include <thread>
 
+#include "shared/journal/replies.hpp"
 #include "tests/model/faults.hpp"
 #include "tests/model/host.hpp"
 #include "tests/model/served_run.hpp"
@@ -105,6 +106,87 @@ TEST(LostQueue, GivesTheProgramNoData) {
   wait_for(host.fold(other, outs[1], in, 2));
   EXPECT_EQ(host.values(outs[1]), Words{102});
   EXPECT_EQ(run.counters().restarts, 1U);
+}
+
+// Each queue uploads, launches and reads back while the others do the same. The reads are too long to share a
+// slice with a launch, so many proofs have no kernel in them.
+TEST(Pipeline, GivesEveryReadRightUnderFaults) {
+  constexpr std::size_t words = 2 * journal::largest_ring_read / sizeof(cl_uint);
+  int struck = 0;
+  for (std::uint32_t seed = 0; seed < 5 || struck < 12; ++seed) {
+    GeneratedFaults faults(
+        seed, {FaultKind::frozen, FaultKind::zeros, FaultKind::stale, FaultKind::loud, FaultKind::crash},
+        120);
+    RunOptions options = ManyQueues::options([](cl_uint) {});
+    options.settings.checkpoint_every = 20ms;
+    options.prepare_worker = [&, add = options.prepare_worker](WorkerThread& worker, const auto* previous) {
+      add(worker, previous);
+      faults(worker, previous);
+    };
+    const ServedRun run(options);
+    ManyQueues host;
+    struct Lane {
+      cl_command_queue queue = nullptr;
+      cl_mem in = nullptr;
+      cl_mem out = nullptr;
+      Words given = Words(words);
+      Words read = Words(words);
+      cl_uint expected = 0;
+    };
+    std::array<Lane, 3> lanes;
+    for (Lane& lane : lanes) lane = {host.new_queue(), host.zeros(words), host.zeros(words)};
+    for (cl_uint turn = 0; turn < 30; ++turn) {
+      auto& [queue, in, out, given, read, expected] = lanes.at(turn % lanes.size());
+      must(client().clFinish(queue));
+      ASSERT_EQ(read[0], expected) << turn << ", seed " << seed;
+      given[0] = 1000 + turn;
+      expected = ManyQueues::folded(expected, given[0], turn);
+      must(client().clEnqueueWriteBuffer(queue, in, CL_FALSE, 0, 4 * words, given.data(), 0, nullptr,
+                                         nullptr));
+      host.fold(queue, out, in, turn);
+      must(
+          client().clEnqueueReadBuffer(queue, out, CL_FALSE, 0, 4 * words, read.data(), 0, nullptr, nullptr));
+    }
+    for (const Lane& lane : lanes) must(client().clFinish(lane.queue));
+    struck += faults.count();
+  }
+}
+
+// With so long a backlog, the launches reach the driver through the worker's feed. Each has an argument of
+// its own, and their order decides the result.
+TEST(Backlog, KeepsItsOrderAndArgumentsUnderFaults) {
+  int struck = 0;
+  for (std::uint32_t seed = 0; seed < 3 || struck < 4; ++seed) {
+    GeneratedFaults faults(seed, {FaultKind::refusing, FaultKind::stale, FaultKind::crash}, 1500);
+    RunOptions options = ManyQueues::options([](cl_uint) {});
+    options.settings.slice = 200ms;
+    options.settings.checkpoint_every = 5ms;
+    options.prepare_worker = [&, add = options.prepare_worker](WorkerThread& worker, const auto* previous) {
+      add(worker, previous);
+      if (seed > 0) faults(worker, previous);
+    };
+    const ServedRun run(options);
+    ManyQueues host;
+    const std::array buffers{host.upload({1}), host.upload({2}), host.upload({3})};
+    std::array<cl_uint, 3> model{1, 2, 3};
+    cl_event gate = host.user_event();
+    host.fold(host.queue, host.zeros(1), buffers[0], 0, {gate});
+    for (cl_uint number = 0; number < 1500; ++number) {
+      const auto out = number % 3;
+      const auto in = number % 2;
+      if (number % 400 == 399 && out != in) {
+        must(client().clEnqueueCopyBuffer(host.queue, buffers.at(in), buffers.at(out), 0, 0, 4, 0, nullptr,
+                                          nullptr));
+        model.at(out) = model.at(in);
+      }
+      host.fold(host.queue, buffers.at(out), buffers.at(in), number);
+      model.at(out) = ManyQueues::folded(model.at(out), model.at(in), number);
+    }
+    must(client().clSetUserEventStatus(gate, CL_COMPLETE));
+    for (std::size_t i = 0; i < buffers.size(); ++i)
+      ASSERT_EQ(host.values(buffers.at(i)), Words{model.at(i)});
+    struck += faults.count();
+  }
 }
 
 // Most launches share no memory with those that they wait for, so only the program's own order holds them

@@ -190,6 +190,16 @@ TEST(ProgramRules, AFullJournalBringsTheCheckpointForward) {
   EXPECT_EQ(run.counters().restarts, 0U);
 }
 
+TEST(ProgramRules, RepeatedUploadsBringTheCheckpointForwardLongBeforeTheJournalIsFull) {
+  const ServedRun run;
+  Host host;
+  Words array(4 * mib / 4);
+  cl_mem buffer = host.upload(array);
+  for (array[0] = 1; array[0] <= 36; ++array[0]) host.write(buffer, array);
+  EXPECT_EQ(host.values(buffer), (Words{0, 36}));
+  wait_until("a checkpoint", [&] { return run.counters().checkpoints > 0; });
+}
+
 TEST(ProgramRules, SlicesGoOnWhileACheckpointIsDownloadedAndLeaveItAsItWas) {
   enum class Download { free, to_be_held, held };
   std::atomic<Download> download = Download::free;

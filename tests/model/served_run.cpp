@@ -91,7 +91,7 @@ ServedRun::ServedRun(RunOptions options)
     std::optional<StoredRun> stored;
     if (options_.resumes) stored.emplace(run_, request_, histories, monitor_);
     supervise({run_, request_, place, monitor_, histories, stored ? &*stored : nullptr,
-               [this] { return start_worker(); }},
+               [this] { return start_worker(); }, longest_wait},
               stored ? &*stored : nullptr);
   });
   wait_until("the pool of contexts", [this] { return is_ready_.load(); });

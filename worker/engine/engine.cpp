@@ -22,6 +22,7 @@ void Engine::run(WorkSource& source) {
     if (!start_.slot.empty()) slot.emplace(to_path(start_.slot), start_.from);
     source.restore(slot ? &*slot : nullptr);
     if (slot) suspender_.restore(*slot, start_.from.layout);
+    if (slot) snapshotter_.restore(*slot, start_.from.layout);
     const auto wait = [done = queue_.queues.mark()] { sleep_until_complete(done); };
     queue_.wait_for(context_.session.up.tasks.add(wait), "preparing the buffers");
   }

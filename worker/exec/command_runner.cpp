@@ -93,6 +93,10 @@ struct CommandRunner::Performer {
     const auto& to = changed(command.to.memory);
     if (piece_size(to, command.size) != command.data.size())
       journal::reject("a write has the wrong amount of data");
+    if (command.to.origin == Triple{to.storage->filled_until, 0, 0}) {
+      to.storage->filled_until += command.data.size();
+      to.storage->filled_at = record.number;
+    }
     runner.pinned_blocks_.pin(runner.journal_.bulk_memory(), command.data.data());
     event = enqueue_write(queue, to, command.to, command.size, command.data.data(),
                           record.wishes.timing || runner.uploads_.wants_event(command.data.size()));
@@ -313,6 +317,7 @@ RunnerState CommandRunner::state() {
 
 void CommandRunner::trim(CommandNumber next) {
   journal_.trim(next);
+  journal_.let_go_of_deleted_blocks();
   replies_.writer().ring();
   for (; !recipe_files_.empty() && recipe_files_.front() < next; recipe_files_.pop_front()) {
     remove_file(recipe_file(recipe_files_.front()));

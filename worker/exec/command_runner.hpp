@@ -1,10 +1,10 @@
 #pragma once
 
 #include "worker/engine/device_session.hpp"
+#include "worker/exec/delivery/reply_queue.hpp"
 #include "worker/exec/kernel_launch.hpp"
 #include "worker/exec/memory/pinned_blocks.hpp"
 #include "worker/exec/memory/transfer_meter.hpp"
-#include "worker/exec/delivery/reply_queue.hpp"
 #include "worker/memory/integrity_check.hpp"
 
 namespace stint::exec {

@@ -5,7 +5,6 @@
 #include "shared/format/encoding.hpp"
 #include "shared/journal/meeting_place.hpp"
 #include "worker/exec/command_needs.hpp"
-#include "worker/exec/saved_memory.hpp"
 
 namespace stint::exec {
 namespace {
@@ -20,8 +19,6 @@ constexpr Seconds between_calls = 100us;
 // kinds take turns.
 constexpr Seconds brief_launch = 200us;
 constexpr Seconds between_timings = 2ms;
-// Asking the driver whether a slice has ended holds up the launches, so that is done only this often.
-constexpr Seconds between_looks = 40us;
 // An idle worker looks at the supervisor's orders this often, and tells it this often that it is not hung.
 constexpr Seconds idle_wait = 10ms;
 constexpr Seconds between_idle_beats = 1s;
@@ -29,6 +26,7 @@ constexpr Seconds between_idle_beats = 1s;
 constexpr std::size_t most_slices_in_flight = IntegrityCheck::most_open_proofs - 8;
 // Handing a launch to the feed pays only if this many commands wait behind it.
 constexpr CommandNumber backlog_worth_a_feed = 8;
+constexpr CommandNumber launches_before_a_look = 3;
 // Uploads stay in the journal until a checkpoint, and new memory for them costs more than their transfer. So
 // where slices go on during a checkpoint, one is taken once they are this multiple of what it must save.
 constexpr std::uint64_t uploads_per_saved_byte = 2;
@@ -86,6 +84,7 @@ void ExecAttempt::restore(const SlotReader* slot) {
   if (slot != nullptr)
     restore_memory(*slot, from.layout, saved, runner_->objects(), queue, context_.session.up);
   runner_->trim(saved.runner.next);
+  last_saved_ = saved_until(saved);
   planner_.emplace(engine_.pacer(), context_.session.device.info, order_, engine_.start().until,
                    saved.launch_kinds,
                    LaunchPlanner::Hooks{[this, &queue] {
@@ -99,7 +98,7 @@ void ExecAttempt::restore(const SlotReader* slot) {
   item_ = exec_cursor(from.cursor).item;
   items_ = exec_cursor(from.cursor).items;
   fuel_ = from.cursor.fuel;
-  delivery_.emplace(engine_, *runner_, *races_, context_.session.device.info.is_cpu(),
+  delivery_.emplace(engine_, *runner_, *races_, feed_, context_.session.device.info.is_cpu(),
                     [this](const Difference& difference) { take_difference(difference); });
   queue.queues.before_own_command = [this] { feed_.drain(); };
 }
@@ -152,7 +151,7 @@ Boundary ExecAttempt::boundary() const {
 std::uint64_t ExecAttempt::bytes_that_snapshots_wait_for() {
   constexpr std::uint64_t slots = 4;
   const auto bytes = snapshots_ < slots ? runner_->objects().stored_bytes()
-                                        : runner_->objects().bytes_changed_since(last_saved_);
+                                        : runner_->objects().bytes_changed_since(last_saved_.next);
   return snapshots_ > 0 && bytes <= most_copied_bytes(context_.session.device.info) ? 0 : bytes;
 }
 
@@ -174,7 +173,7 @@ SnapshotRequest ExecAttempt::snapshot() {
     previews_->download(cursor().command, runner_->objects(), engine_.queue(), context_.session.down);
   SavedContext saved{runner_->state(), planner_->kinds()};
   if (is_over_) saved.runner.objects = {};
-  SnapshotRequest request = snapshot_of(saved, std::exchange(last_saved_, saved.runner.next),
+  SnapshotRequest request = snapshot_of(saved, std::exchange(last_saved_, saved_until(saved)),
                                         runner_->objects(), engine_, context_.session);
   if (devices_.size() > 1) request.from_copies = false;
   ++snapshots_;
@@ -281,7 +280,7 @@ void ExecAttempt::start_with_other() {
 void ExecAttempt::fill_slice(SliceOutline& outline) {
   const Pacer& pacer = engine_.pacer();
   SliceQueue& queue = engine_.queue();
-  const auto began = looked_ = Clock::now();
+  const auto began = Clock::now();
 
   std::uint64_t read_bytes = 0;
   // A slice ends after this much has been read, so that the program copies one part while the next comes
@@ -291,7 +290,8 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
 
   for (bool is_empty = outline.extent.launches == 0;; is_empty = false) {
     const Next next = runner_->peek();
-    if (next == Next::finish || next == Next::deliver || has_reached_until() || has_reached_race_results()) break;
+    if (next == Next::finish || next == Next::deliver || has_reached_until() || has_reached_race_results())
+      break;
     if (!is_empty && (read_bytes >= most_read_bytes || since(began) >= pacer.target() / 2)) break;
     if (next == Next::nothing) {
       if (std::exchange(has_waited, true) || !wait_within_slice()) break;
@@ -344,10 +344,8 @@ bool ExecAttempt::keeps_filling_for_program() {
   if (wanted > runner_->delivered() && wanted <= runner_->performed()) {
     if (wanted == last_read_) reads_likely_awaited_ = reads_remembered;
     if (wanted > delivery_->covered()) return false;
-    if (since(looked_) >= between_looks) {
-      delivery_->look_and_tell();
-      looked_ = Clock::now();
-    }
+    // The first launches of a slice go ahead, so that the feed has work meanwhile.
+    if (runner_->performed() - delivery_->covered() > launches_before_a_look) delivery_->look_and_tell();
   }
   // The worker can reach a read before the program has begun to wait for it.
   if (last_read_ != runner_->performed() || reads_likely_awaited_ == 0 ||
@@ -402,8 +400,7 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   KernelLaunch& launch = runner_->launch();
   auto& last_timed = timed_at_[part.launch.kind];
   const bool is_timed =
-      must_be_timed ||
-      since(last_timed) > between_timings * std::clamp<std::size_t>(timed_at_.size(), 1, 32);
+      must_be_timed || since(last_timed) > between_timings * std::clamp<std::size_t>(timed_at_.size(), 1, 32);
   if (is_timed) last_timed = Clock::now();
 
   if (!part.why_uncut.empty())
@@ -429,17 +426,19 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   move_within_launch(part.launch.end);
 }
 
-// A launch that ends its slice at once is always timed, so fill_slice() gets to drain the feed after any other.
+// A launch that ends its slice at once is always timed, so fill_slice() gets to drain the feed after any
+// other.
 bool ExecAttempt::try_to_feed(const Launch& launch, const LaunchPiece& piece) {
   const DeviceInfo& device = context_.session.device.info;
   const SliceQueue& queue = engine_.queue();
   const journal::Wishes wishes = runner_->record().wishes;
-  const bool pays = !feed_.is_idle() ||
-                    (runner_->backlog() >= backlog_worth_a_feed && engine_.pacer().predict(launch) < brief_launch);
+  const bool pays = !feed_.is_idle() || (runner_->backlog() >= backlog_worth_a_feed &&
+                                         engine_.pacer().predict(launch) < brief_launch);
   if (!pays || device.is_cpu() || !may_run_side_by_side() || wishes.timing || wishes.verdict ||
       !queue.may_be_bypassed(*piece.kernel, piece.box, piece.local))
     return false;
-  runner_->launch().give_arguments([this](std::size_t bytes, const void* value) { feed_.add_argument(bytes, value); });
+  runner_->launch().give_arguments(
+      [this](std::size_t bytes, const void* value) { feed_.add_argument(bytes, value); });
   feed_.launch(queue.queues.queue()(), piece);
   return true;
 }
@@ -458,7 +457,7 @@ void ExecAttempt::count_upload(std::uint64_t bytes) {
   if (uploaded_bytes_ < harmless_uploads ||
       before / uploads_between_looks == uploaded_bytes_ / uploads_between_looks)
     return;
-  const auto changed = runner_->objects().bytes_changed_since(last_saved_);
+  const auto changed = runner_->objects().bytes_changed_since(last_saved_.next);
   has_uploaded_much_ = devices_.size() == 1 && changed <= most_copied_bytes(context_.session.device.info) &&
                        uploaded_bytes_ >= uploads_per_saved_byte * changed;
 }
@@ -533,12 +532,14 @@ void ExecAttempt::take_difference(const Difference& difference) {
     return;
   }
   const auto& name = difference.memory_name;
-  const auto what =
-      name.empty() ? "a buffer" : fmt::format("'{}', from kernel '{}',", name, name.substr(0, name.find('.')));
+  const auto what = name.empty()
+                        ? "a buffer"
+                        : fmt::format("'{}', from kernel '{}',", name, name.substr(0, name.find('.')));
   if (order_.inexact) {
-    return notice(fmt::format(
-        "When its work was done again, {} held other bytes than the program had read. Going on, with --inexact.",
-        what));
+    return notice(
+        fmt::format("When its work was done again, {} held other bytes than the program had read. Going on, "
+                    "with --inexact.",
+                    what));
   }
   refuse(
       "When its work was done again after a failure, {} held other bytes than the program had already read.\n"

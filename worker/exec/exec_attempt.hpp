@@ -11,6 +11,7 @@
 #include "worker/exec/launch_planner.hpp"
 #include "worker/exec/memory/previews.hpp"
 #include "worker/exec/memory/race_results.hpp"
+#include "worker/exec/saved_memory.hpp"
 #include "worker/queue/launch_feed.hpp"
 
 namespace stint::exec {
@@ -92,14 +93,13 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::map<std::uint64_t, Clock::time_point> timed_at_;  // The key is a kind of launch.
 
   std::optional<CommandNumber> uncommitted_;  // The first command after a checkpoint that is on its way.
-  CommandNumber last_saved_ = 0;              // The same, for the last checkpoint of this attempt.
+  SavedUntil last_saved_;
   bool has_checkpoint_ = false;
   std::uint64_t snapshots_ = 0;
   std::uint64_t uploaded_bytes_ = 0;  // since the last snapshot
   bool has_uploaded_much_ = false;
   Clock::time_point last_busy_ = Clock::now();
   Clock::time_point announced_idle_;
-  Clock::time_point looked_;
   std::set<std::string> notices_;
 };
 

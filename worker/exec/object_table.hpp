@@ -23,6 +23,10 @@ struct StorageDescription {
   CommandNumber changed_at = 0;            // in any way, which includes the next
   CommandNumber written_by_kernel_at = 0;  // an argument that a kernel may write
   CommandNumber lent_to_kernel_at = 0;     // one that is const or read-only, which a cast can get round
+  // Uploads have filled it in turn up to this byte, the last of them at this command. No checkpoint has
+  // these.
+  std::uint64_t filled_until = 0;
+  CommandNumber filled_at = 0;
 
   [[nodiscard]] ObjectId id() const { return std::max(buffer.memory, image.memory); }
   static auto fields(auto& s) {

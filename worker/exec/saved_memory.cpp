@@ -26,13 +26,16 @@ Payload payload_of(const StorageDescription& storage) {
 
 cl::Buffer buffer_of(const ObjectTable::Memory& memory) { return cl::Buffer(memory.handle(), true); }
 
-// Returns no version for memory that a kernel has written lately, or that is so small that a copy costs less
+// Returns no version for memory that is likely to change again, or that is so small that a copy costs less
 // than a digest. No command tells whether a kernel has cast `const` away, so the device is asked for the
 // digest of a buffer that a kernel was lent. There is no such cast for an image.
 std::string version_of(const StorageDescription& storage, const ObjectTable::Memory& memory,
-                       CommandNumber previous, IntegrityCheck& integrity) {
-  const bool is_written = storage.written_by_kernel_at != 0 && storage.written_by_kernel_at >= previous;
-  if (is_written || storage.bytes < chunk_bytes) return {};
+                       const SavedUntil& previous, IntegrityCheck& integrity) {
+  const bool is_written = storage.written_by_kernel_at != 0 && storage.written_by_kernel_at >= previous.next;
+  // A checkpoint may come in the middle of a large upload, whose rest is no sign of change.
+  const bool is_refilled = storage.id() <= previous.last_storage && storage.changed_at >= previous.next &&
+                           storage.changed_at != storage.filled_at;
+  if (is_written || is_refilled || storage.bytes < chunk_bytes) return {};
   const bool is_in_doubt = storage.lent_to_kernel_at != 0 && !memory.is_image;
   return fmt::format("{} {} {}", storage.id(), storage.changed_at,
                      is_in_doubt ? integrity.digest_of(buffer_of(memory), storage.bytes) : 0);
@@ -88,7 +91,12 @@ void restore_memory(const SlotReader& slot, const SlotLayout& layout, const Save
   }
 }
 
-SnapshotRequest snapshot_of(const SavedContext& saved, CommandNumber previous, ObjectTable& objects,
+SavedUntil saved_until(const SavedContext& saved) {
+  const auto& storage = saved.runner.objects.storage;
+  return {saved.runner.next, storage.empty() ? 0 : storage.back().id()};
+}
+
+SnapshotRequest snapshot_of(const SavedContext& saved, const SavedUntil& previous, ObjectTable& objects,
                             Engine& engine, DeviceSession& session) {
   const auto began = Clock::now();
   Transfer& down = session.down;

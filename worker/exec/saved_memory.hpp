@@ -25,9 +25,15 @@ void restore_memory(const SlotReader& slot, const SlotLayout& layout, const Save
 // Returns how much a snapshot may copy on the device, so that slices can go on while it is downloaded.
 std::uint64_t most_copied_bytes(const DeviceInfo& device);
 
+// Says how far a context had come at a snapshot.
+struct SavedUntil {
+  CommandNumber next = 0;
+  ObjectId last_storage = 0;
+};
+SavedUntil saved_until(const SavedContext& saved);
+
 // Gives a request its layout and memory. The device must be idle.
-// `previous` is the first command that was not done at the last snapshot.
-SnapshotRequest snapshot_of(const SavedContext& saved, CommandNumber previous, ObjectTable& objects,
+SnapshotRequest snapshot_of(const SavedContext& saved, const SavedUntil& previous, ObjectTable& objects,
                             Engine& engine, DeviceSession& session);
 
 }  // namespace stint::exec

@@ -138,6 +138,7 @@ SnapshotRequest JobAttempt::snapshot() {
   for (std::size_t i = 0; i < plan_.buffers.size(); ++i) {
     if (request.snapshot.layout.find(plan_.buffers[i].name) == nullptr) continue;
     auto& memory = request.memory.emplace_back(SnapshotRequest::Memory{buffers_[i], snapshot_copies_[i]});
+    memory.version = settled_.version_of(i, buffers_[i], cursor_, engine_.integrity());
     if (plan_.buffers[i].tiled)
       memory.download = [this, i](const auto& handle) {
         tiles_.exchange(i, cursor_.rows, session_.down, handle);

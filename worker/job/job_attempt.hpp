@@ -5,6 +5,7 @@
 #include "worker/job/element_reader.hpp"
 #include "worker/job/job_boundaries.hpp"
 #include "worker/job/planner.hpp"
+#include "worker/job/settled_buffers.hpp"
 #include "worker/job/stage_runner.hpp"
 #include "worker/job/tiles.hpp"
 
@@ -51,6 +52,7 @@ class JobAttempt final : public Attempt, private WorkSource {
   StageRunner stages_;
   RowDownloader rows_;
   TilePipeline tiles_;
+  SettledBuffers settled_{job_, session_.module};
   std::vector<cl::Buffer> snapshot_copies_;  // by buffer
   std::optional<PinnedMemory> flag_;         // The buffer of `until` or `while` is read into this.
   std::optional<ElementReader> elements_;    // Only a job that uses NAME[i] has this.

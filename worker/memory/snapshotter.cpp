@@ -4,15 +4,32 @@
 
 namespace stint {
 
+void Snapshotter::lay_out(SnapshotRequest& request) {
+  SlotLayout& layout = request.snapshot.layout;
+  for (std::size_t i = 0; i < layout.payloads.size(); ++i) {
+    const std::string& version = request.memory.at(i).version;
+    if (!version.empty() && layout.payloads[i].bytes() >= PayloadFiles::least_bytes)
+      files_.place(layout.payloads[i], version);
+  }
+  layout = with_more_payloads(layout, request.own_payloads);
+}
+
+const std::vector<std::byte>* Snapshotter::saved(const Payload& payload, const std::string& version,
+                                                 const Versions& held) const {
+  if (payload.file != 0) return files_.checksums_of(payload);
+  const auto found = held.find({version, payload.offset});
+  return found == held.end() ? nullptr : &found->second;
+}
+
 // Only what the slot lacks is copied.
-bool Snapshotter::try_make_room(SnapshotRequest& request, const Versions& held) {
+bool Snapshotter::try_make_room(SnapshotRequest& request, const Versions& held) const {
   constexpr std::uint64_t alignment = 256;
   const auto began = Clock::now();
   std::uint64_t bytes = 0;
   for (std::size_t i = 0; i < request.memory.size(); ++i) {
     auto& memory = request.memory[i];
     const Payload& payload = request.snapshot.layout.payloads.at(i);
-    if (held.contains({memory.version, payload.offset})) continue;
+    if (saved(payload, memory.version, held) != nullptr) continue;
     if (memory.download) return false;
     memory.copy_offset = bytes;
     if (memory.contents.empty()) bytes += round_up(payload.bytes(), alignment);
@@ -24,8 +41,7 @@ bool Snapshotter::try_make_room(SnapshotRequest& request, const Versions& held) 
 }
 
 void Snapshotter::take(const Path& slot, SnapshotRequest request) {
-  if (!request.own_payloads.empty())
-    request.snapshot.layout = with_more_payloads(request.snapshot.layout, request.own_payloads);
+  lay_out(request);
   if (request.from_copies && request.make_room) request.from_copies = try_make_room(request, slots_[slot]);
   const bool from_copies = request.from_copies;
   if (!from_copies) queue_.wait_until_at_most(0);
@@ -37,15 +53,19 @@ void Snapshotter::take(const Path& slot, SnapshotRequest request) {
   pending.request = std::move(request);
   pending.slices = queue_.closed();
   const SlotLayout& layout = pending.request.snapshot.layout;
-  down_.tasks.add(
-      [&pending, &layout] { pending.writer.emplace(pending.slot, layout, pending.request.will_be_flushed); });
+  down_.tasks.add([this, &pending, &layout] {
+    pending.writer.emplace(pending.slot, layout, pending.request.will_be_flushed);
+    for (const Payload& payload : layout.payloads) {
+      if (payload.file != 0 && files_.checksums_of(payload) == nullptr) pending.writer->make_file(payload);
+    }
+  });
 
   queue_.queues.ordered();
   const cl::Event before = integrity_.tick();
   for (std::size_t i = 0; i < layout.payloads.size(); ++i) {
     const Payload& payload = layout.payloads[i];
     auto& memory = pending.request.memory.at(i);
-    if (pending.held.contains({memory.version, payload.offset})) continue;
+    if (saved(payload, memory.version, pending.held) != nullptr) continue;
     if (memory.download) {
       memory.download([&](std::uint64_t offset, std::span<std::byte> piece) {
         pending.writer->write(payload, offset, piece);
@@ -75,9 +95,8 @@ void Snapshotter::download(Pending& pending) {
     auto& memory = request.memory[i];
     const Payload& payload = request.snapshot.layout.payloads[i];
     const auto began = Clock::now();
-    const auto held = pending.held.find({memory.version, payload.offset});
-    if (held != pending.held.end()) {
-      pending.writer->keep(payload, held->second);
+    if (const auto* checksums = saved(payload, memory.version, pending.held)) {
+      pending.writer->keep(payload, *checksums);
     } else if (!memory.contents.empty()) {
       pending.writer->write(payload, 0, std::as_bytes(std::span(memory.contents)));
     } else if (!memory.download) {
@@ -90,7 +109,7 @@ void Snapshotter::download(Pending& pending) {
     }
     if (last_versions_.contains(memory.version)) pending.one_off_cost += since(began);
     memory.buffer = memory.copy = cl::Buffer();
-    if (!memory.version.empty())
+    if (!memory.version.empty() && payload.file == 0)
       now_held[{memory.version, payload.offset}] = pending.writer->checksums_of(payload);
   }
   last_versions_.clear();
@@ -104,6 +123,7 @@ void Snapshotter::download(Pending& pending) {
   layout.own_payloads.assign(first_own, layout.payloads.end());
   layout.payloads.erase(first_own, layout.payloads.end());
   if (request.source_state) request.snapshot.source_state = request.source_state();
+  if (!pending.abandoned) files_.remember(layout, *pending.writer);
   pending.writer.reset();
 }
 

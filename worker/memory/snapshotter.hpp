@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "shared/store/slot.hpp"
 #include "worker/memory/integrity_check.hpp"
+#include "worker/memory/payload_files.hpp"
 
 namespace stint {
 
@@ -24,8 +24,9 @@ struct SnapshotRequest {
     // A source may set this instead of `buffer`, but not with `from_copies`. It must give the handler all of
     // the bytes before it returns.
     std::function<void(const Transfer::Handler&)> download;
-    // If this is set, the same version always has the same bytes. They are not downloaded into a slot that
-    // has them in the same place from an earlier snapshot of this attempt.
+    // A source sets this for memory that it expects to stay as it is. The same version always has the same
+    // bytes. Large ones go into a payload file, once. Others are not downloaded into a slot that has them in
+    // the same place from an earlier snapshot of this attempt.
     std::string version;
   };
 
@@ -57,6 +58,8 @@ class Snapshotter {
   Snapshotter(SliceQueue& queue, IntegrityCheck& integrity, Transfer& down)
       : queue_(queue), integrity_(integrity), down_(down) {}
 
+  // Call this with the checkpoint that the attempt starts from.
+  void restore(const SlotReader& slot, const SlotLayout& layout) { files_.remember(layout, slot); }
   // Returns at once if the request is `from_copies`, and otherwise when the slot is written. The last
   // snapshot must have been collected or abandoned.
   void take(const Path& slot, SnapshotRequest request);
@@ -84,7 +87,11 @@ class Snapshotter {
     Task download;
   };
 
-  static bool try_make_room(SnapshotRequest& request, const Versions& held);
+  void lay_out(SnapshotRequest& request);
+  // Returns the checksums of a payload that need not be downloaded, or null.
+  [[nodiscard]] const std::vector<std::byte>* saved(const Payload& payload, const std::string& version,
+                                                    const Versions& held) const;
+  bool try_make_room(SnapshotRequest& request, const Versions& held) const;
   void download(Pending& pending);
 
   SliceQueue& queue_;
@@ -92,6 +99,7 @@ class Snapshotter {
   Transfer& down_;
   std::unique_ptr<Pending> pending_;
   std::map<Path, Versions> slots_;
+  PayloadFiles files_;                   // While a snapshot is pending, only its download task uses this.
   std::set<std::string> last_versions_;  // Only download tasks use it.
 };
 

@@ -21,8 +21,8 @@ Transfer::Transfer(const Device& device, Direction direction)
   staging_.resize(1);
 }
 
-void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle,
-                    std::uint64_t start, bool is_beside_work) {
+void Transfer::move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle, std::uint64_t start,
+                    bool is_beside_work) {
   std::atomic<std::uint64_t> taken = 0;
   const auto work = [&](std::unique_ptr<PinnedMemory>& staging) {
     const auto needed = std::bit_ceil(std::min(bytes, piece_bytes));

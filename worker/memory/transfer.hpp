@@ -23,7 +23,8 @@ class Transfer : public TransferActivity {
 
   // Call these two only from a task in `tasks`. move() transfers `bytes` of the buffer, and the
   // handler's offsets count from `start`. Beside other work it takes half as many threads.
-  void move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle, std::uint64_t start = 0, bool is_beside_work = false);
+  void move(const cl::Buffer& buffer, std::uint64_t bytes, const Handler& handle, std::uint64_t start = 0,
+            bool is_beside_work = false);
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
 
  private:

@@ -43,8 +43,8 @@ class SliceQueue {
   // can cost more than the launch itself.
   cl::Event enqueue(Kernel& kernel, unsigned dimensions, const Box& box, const Extents& local,
                     bool needs_event = false);
-  // Returns whether the caller may enqueue this piece of the open launch itself, since nothing is to be learnt
-  // from it.
+  // Returns whether the caller may enqueue this piece of the open launch itself, since nothing is to be
+  // learnt from it.
   [[nodiscard]] bool may_be_bypassed(const Kernel& kernel, const Box& box, const Extents& local) const;
   // Extends the next deadline to cover a copy or fill of this size.
   void allow_for_bytes(std::uint64_t bytes);

@@ -1,6 +1,7 @@
 #include "supervisor/job/results/results.hpp"
 
 #include "shared/base/checksum.hpp"
+#include "shared/base/mutex.hpp"
 #include "shared/base/pipeline.hpp"
 #include "shared/plan/stored/job_files.hpp"
 #include "shared/plan/stored/job_slot.hpp"
@@ -47,6 +48,7 @@ Manifest::Covered write_result(const Path& path, const Plan& whole, std::span<co
     const auto chunk = [&](std::uint64_t number) {
       return to.subspan(number * chunk_bytes, std::min(chunk_bytes, to.size() - number * chunk_bytes));
     };
+    Mutex counting;
     run_pipeline(
         divide_up(to.size(), chunk_bytes),
         [&](std::uint64_t number, std::vector<std::byte>& /*buffer*/) {
@@ -55,11 +57,13 @@ Manifest::Covered write_result(const Path& path, const Plan& whole, std::span<co
             slot->read(*payload, number * chunk_bytes, chunk(number));
           }
           file.start_writing_back(page_bytes + number * chunk_bytes, chunk(number).size());
+          NonFinite found;
+          found.count(buffer.type, chunk(number));
+          const Lock lock(counting);
+          covered.non_finite.nans += found.nans;
+          covered.non_finite.infinities += found.infinities;
         },
-        [&](std::uint64_t number, std::vector<std::byte>& /*buffer*/) {
-          sum.add(chunk(number));
-          covered.non_finite.count(buffer.type, chunk(number));
-        });
+        [&](std::uint64_t number, std::vector<std::byte>& /*buffer*/) { sum.add(chunk(number)); });
   }
   covered.checksum = sum.value();
   file.flush_mapped();

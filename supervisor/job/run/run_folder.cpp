@@ -20,6 +20,7 @@ void empty_part(const RunLayout& part, const std::optional<Plan>& plan) {
       {part.checkpoints(), ".lost"}, {part.rows(), ".npy"},   {part.rows(), ".sum"},
       {part.stream(), ".npy"},       {part.stream(), ".sum"}, {part.pending(), ".npy"}};
   for (const auto& slot : slot_files(part.checkpoints())) remove_file(slot);
+  for (const auto& file : payload_files(part.checkpoints())) remove_file(file);
   remove_file(part.stream_header());
   for (const auto& [folder, extension] : patterns) {
     if (plan && folder == part.pending()) continue;
@@ -111,11 +112,7 @@ void remove_spare_slots(const RunLayout& run) {
     for (const auto& lost : files_in(folder, ".lost")) remove_file(lost);
     if (slot_files(folder).size() < 2) continue;
     std::vector<Fault> faults;
-    const Path kept = newest_sound(part.layout, part.plan, faults).slot;
-    File(kept, File::Mode::update).flush_mapped();
-    for (const auto& slot : slot_files(folder)) {
-      if (slot != kept) remove_file(slot);
-    }
+    remove_other_checkpoints(newest_sound(part.layout, part.plan, faults));
   }
 }
 

@@ -81,7 +81,7 @@ ExitCode RunSession::run(const RunLayout& run, const Plan& plan, const std::func
   try {
     done = supervisors_.size() > 1 || path_exists(run.ledger()) ? run_divided(run, plan)
                                                                 : run_whole(run, plan, reopen);
-    dismiss_workers(false);
+    dismiss_workers(done);
     if (stream_fault_ && stream_fault_->code() != ExitCode::stopped) throw Error(*stream_fault_);
   } catch (const std::exception& error) {
     dismiss_workers(false);

@@ -141,6 +141,35 @@ TEST(JournalBlocks, AreMadeAsTheyAreNeededAndWithoutRoomTheJournalIsFull) {
   EXPECT_TRUE(append());
 }
 
+TEST(JournalBlocks, GoWhenTheyHaveLainFreeAndAreMadeAgainUnderOtherNames) {
+  const TemporaryFolder folder;
+  JournalWriter writer(folder / "journal", gib);
+  JournalReader reader(folder / "journal", 1);
+  const auto send_and_trim = [&](char letter) {
+    const std::string piece(piece_bytes, letter);
+    for (int i = 0; i < 4 * 6; ++i)
+      ASSERT_TRUE(try_write(writer, Stage{view_bytes(piece)}) && writer.publish() != 0);
+    for (; const auto* record = reader.peek(); reader.advance())
+      ASSERT_TRUE(view_text(std::get<Stage>(record->command).bytes) == piece) << record->number;
+    reader.trim(reader.next_number());
+  };
+  const auto blocks_at = [&, start = Clock::now()](std::chrono::milliseconds time) {
+    writer.delete_idle_blocks(start + time);
+    return list_folder(folder.path()).size() - 1;
+  };
+  send_and_trim('a');
+  EXPECT_EQ(blocks_at(0s), 6U);
+  EXPECT_EQ(blocks_at(1s), 6U);
+  EXPECT_EQ(blocks_at(3s), least_blocks + 1);
+  // The reader still has the deleted files mapped, and must not take them for the new ones.
+  send_and_trim('b');
+  reader.let_go_of_deleted_blocks();
+  EXPECT_EQ(blocks_at(4s), 7U);
+  EXPECT_EQ(blocks_at(7s), 7U);
+  EXPECT_EQ(blocks_at(9s), least_blocks + 1);
+  send_and_trim('c');
+}
+
 TEST_F(Journal, ANewReaderStartsAtAnyKeptCommandAndFindsItsReceipt) {
   for (int i = 0; i < 6; ++i) ASSERT_TRUE(append_piece());
   *JournalReader(file, 5).peek()->receipt = 42;

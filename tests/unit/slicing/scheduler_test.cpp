@@ -147,7 +147,10 @@ TEST(Scheduler, RunsNoMoreLaunchesTogetherThanFitOnTheDevice) {
   std::ptrdiff_t most_together = 0;
   for (std::size_t i = 0; i < 200; ++i) {
     const auto launch = launches.emplace_back(last.at(i % 8) = tracks.add_launch({last.at(i % 8)}, 0.3));
-    const auto is_beside = [&](std::uint64_t other) { return !tracks.before(launch)[other]; };
+    // Of several that follow each other, only one can run at a time.
+    ModelledTracks::Commands followed;
+    for (const auto other : launches) followed |= tracks.before(other);
+    const auto is_beside = [&](std::uint64_t other) { return other == launch || !followed[other]; };
     most_together = std::max(most_together, std::ranges::count_if(launches, is_beside));
   }
   EXPECT_EQ(most_together, 3);

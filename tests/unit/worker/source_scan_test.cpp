@@ -44,6 +44,10 @@ TEST(SourceScan, OnlyADeclarationInPtxIsAVariable) {
   EXPECT_FALSE(binary_may_have_variables(code));
   EXPECT_TRUE(binary_may_have_variables(code + ".global .align 4 .u32 calls;\n"));
   EXPECT_TRUE(binary_may_have_variables(code + ".visible .global .align 4 .u32 calls;\n"));
+  const auto with_sine = code + ".global .align 4 .b8 __cudart_i2opi_f[24] = {65, 144};\n";
+  EXPECT_FALSE(binary_may_have_variables(with_sine));
+  EXPECT_TRUE(binary_may_have_variables(with_sine + ".global .align 4 .u32 calls;\n"));
+  EXPECT_TRUE(binary_may_have_variables(code + ".global .align 4 .u32 calls;\n" + with_sine));
   EXPECT_TRUE(binary_may_have_variables("\177ELF"));
 }
 

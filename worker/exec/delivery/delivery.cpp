@@ -2,11 +2,12 @@
 
 namespace stint::exec {
 
-Delivery::Delivery(Engine& engine, CommandRunner& runner, RaceResults& races, bool is_cpu,
-                   std::function<void(const Difference&)> on_difference)
+Delivery::Delivery(Engine& engine, CommandRunner& runner, RaceResults& races, const LaunchFeed& feed,
+                   bool is_cpu, std::function<void(const Difference&)> on_difference)
     : engine_(engine),
       runner_(runner),
       races_(races),
+      feed_(feed),
       spin_(is_cpu ? 0s : longest_spin),
       on_difference_(std::move(on_difference)),
       covered_(runner.performed()),
@@ -14,6 +15,7 @@ Delivery::Delivery(Engine& engine, CommandRunner& runner, RaceResults& races, bo
 
 void Delivery::cover_performed(IntegrityCheck::Proof proof) {
   covered_ = runner_.performed();
+  looked_ = Clock::now();
   unproven_.push_back({engine_.queue().closed(), covered_, std::move(proof)});
 }
 
@@ -36,8 +38,11 @@ void Delivery::tell_of_proven() {
 }
 
 void Delivery::look_and_tell() {
+  constexpr Seconds between_looks = 50us;
+  if (!feed_.is_idle() && since(looked_) < between_looks) return;
   engine_.queue().retire_ended();
   tell();
+  looked_ = Clock::now();
 }
 
 void Delivery::await_oldest(Seconds spin) {
