@@ -180,11 +180,7 @@ void JournalWriter::look_for_idle_blocks(Clock::time_point now) {
     ++control_.deleted_files[index];
     has_just_deleted_ = true;
   }
-  // remove_file() would wait for Windows, and hold the program up.
-  for (std::error_code held; !undeleted_.empty(); undeleted_.pop_back()) {
-    std::filesystem::remove(long_path(undeleted_.back()), held);
-    if (held) break;
-  }
+  while (!undeleted_.empty() && try_remove_file(undeleted_.back())) undeleted_.pop_back();
 }
 
 std::optional<std::span<std::byte>> JournalWriter::try_begin(

@@ -9,7 +9,7 @@
 #include "supervisor/device/checkpoint_interval.hpp"
 #include "supervisor/device/failure_policy.hpp"
 #include "supervisor/device/recheck.hpp"
-#include "supervisor/device/spare_worker.hpp"
+#include "supervisor/device/workers/spare_worker.hpp"
 
 namespace stint {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "supervisor/device/watched_worker.hpp"
+#include "supervisor/device/workers/watched_worker.hpp"
 
 namespace stint {
 

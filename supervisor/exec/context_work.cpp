@@ -6,7 +6,7 @@
 #include "shared/journal/stored/context_driver.hpp"
 #include "shared/platform/machine/usable_memory.hpp"
 #include "supervisor/device/device_choice.hpp"
-#include "supervisor/device/watched_worker.hpp"
+#include "supervisor/device/workers/watched_worker.hpp"
 #include "supervisor/exec/exec_folder.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
 #include "supervisor/exec/watch/signal_times.hpp"

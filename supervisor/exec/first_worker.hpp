@@ -1,7 +1,7 @@
 #pragma once
 
 #include "shared/base/mutex.hpp"
-#include "supervisor/device/ready_workers.hpp"
+#include "supervisor/device/workers/ready_workers.hpp"
 #include "supervisor/exec/served_context.hpp"
 
 namespace stint {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "shared/base/mutex.hpp"
-#include "supervisor/device/watched_worker.hpp"
+#include "supervisor/device/workers/watched_worker.hpp"
 #include "supervisor/exec/context_work.hpp"
 
 namespace stint {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "shared/platform/machine/slow_close.hpp"
 #include "shared/store/slot.hpp"
 
 namespace stint {
@@ -71,13 +70,8 @@ void Slots::remove_unused_payload_files() {
   for (const auto& named : payload_files_) {
     for (const auto number : named.second) std::erase(unused, payload_file(folder_.path, number));
   }
-  for (const auto& file : unused) {
-    try {
-      remove_without_waiting(file);
-    } catch (const Error&) {
-      // On Windows a reader may hold it, and the next commit tries again.
-    }
-  }
+  // On Windows a reader may hold one, and the next commit then tries again.
+  for (const auto& file : unused) try_remove_file(file);
 }
 
 void Slots::write_back_new_payload_files(const Checkpoint& checkpoint) {

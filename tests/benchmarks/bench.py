@@ -39,6 +39,10 @@ def watched(make):
     return "1.10; 500 ms", lambda bench: ratios.under_watchdog(bench, make(bench.workloads))
 
 
+def killed(make):
+    return "the same bytes", lambda bench: exec_rows.killed_workers(bench, make(bench.workloads))
+
+
 def tenfold(name):
     return "as the baseline", lambda bench: growth.tenfold(bench, workload(bench, name))
 
@@ -83,7 +87,10 @@ ROWS = {
     "exec-start-up": ("+0.15 s", exec_rows.start_up),
     "exec-memory": ("64 MiB each; flat", exec_rows.memory),
     "exec-replay": ("2 s", exec_rows.replay),
-    "exec-kills": ("the same bytes", exec_rows.killed_workers),
+    "exec-kills-search": killed(Workloads.search),
+    "exec-kills-steps": killed(Workloads.steps),
+    "exec-kills-chains": killed(real_rows.chains),
+    "exec-kills-pipeline": killed(real_rows.pipeline),
     **suspension_rows.ROWS,
 }
 SIZED = "even collatz steps mandelbrot cube stencil matrices tiles periods sweep blocks".split()

@@ -1,5 +1,7 @@
 """The rows that compare a host program under `stint exec` with the same program run directly."""
 
+import json
+import random
 import time
 from contextlib import suppress
 from statistics import median
@@ -82,20 +84,27 @@ def replay(bench):
     )
 
 
-def killed_workers(bench):
-    """Every worker is killed soon after its first checkpoint."""
-    programs, workload = bench.programs, bench.workloads.search()
+def killed_workers(bench, workload):
+    """Each of the first 25 workers is killed, at a random moment soon after its first checkpoint."""
+    programs, moments = bench.programs, random.Random(1)
+
+    def events():
+        log = programs.run_folder / "events.jsonl"
+        return [json.loads(line)["event"] for line in log.read_text().split("\n")[:-1]] if log.exists() else []
+
+    def has_new_checkpoint(kills):
+        kinds = [kind for kind in events() if kind in ("failure", "checkpoint")]
+        return kinds.count("failure") >= kills and kinds[-1:] == ["checkpoint"]
 
     def run_with_kills(case):
-        began = time.perf_counter()
-        with programs.started(programs.exec_command(case, "--checkpoint-every", "200ms", "--reset-limit", "off")) as run:
-            seen = 0
-            while run.poll() is None:
-                time.sleep(0.3)
-                if (status := programs.status())["checkpoints"] > seen and status["worker_pids"]:
+        began, kills = time.perf_counter(), 0
+        with programs.started(programs.exec_command(case, "--checkpoint-every", "50ms", "--reset-limit", "off")) as run:
+            while kills < 25 and case != workload.warm_up and run.poll() is None:
+                time.sleep(moments.uniform(0.005, 0.05))
+                for worker in programs.status()["worker_pids"] if has_new_checkpoint(kills) else []:
                     with suppress(psutil.NoSuchProcess):
-                        psutil.Process(status["worker_pids"][0]).kill()
-                    seen = status["checkpoints"] + 2
+                        psutil.Process(worker).kill()
+                        kills += 1
             programs.wait(run)
         return Timing(time.perf_counter() - began, programs.status())
 

@@ -15,7 +15,7 @@ def growing(name, param, size, **fixed):
 # In each of these programs, one thing grows.
 PROGRAMS = {
     "exec-commands": lambda workloads: growing("round_trips", "count", 10_000),
-    "exec-queues": real_rows.with_launches_of("chains", 4096, 200e-6, 200),
+    "exec-queues": real_rows.chains,
     "exec-buffers": lambda workloads: growing("buffers", "count", 5000),
     "exec-contexts": lambda workloads: growing("contexts", "count", 10),
     "exec-bytes": lambda workloads: growing("transfers", "dataset_size", workloads.stated(1 << 28, 256), count=4),

@@ -40,6 +40,7 @@ def killed_worker(bench):
         with programs.started(programs.stint_command(case)) as run:
             programs.await_event(run, "checkpoint")
             worker = programs.worker()
+            time.sleep(3)  # A spare worker is ready by then.
             killed = time.time()
             worker.kill()
             noticed = programs.await_event(run, "failure", killed)

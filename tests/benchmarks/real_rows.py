@@ -34,6 +34,10 @@ def with_launches_of(name, items, seconds, trial):
     return make
 
 
+pipeline = with_launches_of("pipeline", 1 << 24, 5e-3, 10)
+chains = with_launches_of("chains", 4096, 200e-6, 200)
+
+
 def exchanges(workloads):
     rounds = rounds_for(workloads, 256, 20e-6)
     return counted(workloads, lambda count: mix_case("exchanges", rounds=rounds, count=count), 2000)
@@ -86,8 +90,8 @@ def program(make, most):
 ROWS = {
     "exec-openmm": ("1.1", openmm),
     "exec-opencv": program(opencv, 1.05),
-    "exec-pipeline": program(with_launches_of("pipeline", 1 << 24, 5e-3, 10), 1.5),
-    "exec-chains": program(with_launches_of("chains", 4096, 200e-6, 200), 1.1),
+    "exec-pipeline": program(pipeline, 1.5),
+    "exec-chains": program(chains, 1.1),
     "exec-exchanges": program(exchanges, 1.3),
     "exec-frames": program(with_launches_of("frames", 1 << 24, 30e-3, 5), 1.0),
     "exec-uneven": program(uneven_launch, 1.08),

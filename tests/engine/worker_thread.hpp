@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "shared/base/mutex.hpp"
-#include "supervisor/device/worker_channel.hpp"
+#include "supervisor/device/workers/worker_channel.hpp"
 #include "tests/engine/fake_gpu.hpp"
 #include "worker/engine/worker.hpp"
 

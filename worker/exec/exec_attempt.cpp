@@ -304,14 +304,13 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
       // Behind the read, the launch's proof would wait for the next kernel that fills the device.
       if (outline.extent.launches > 0 && runner_->record().predecessors && is_long_read(runner_->record()))
         break;
-      feed_.drain();
       outline.has_only_transfers &= is_at_transfer();
       const bool is_build = may_build(runner_->record());
       if (is_build && !is_empty) break;
       if (is_build) queue.allow_for_build();
       if (const auto words = runner_->awaited_words()) {
         queue.amend(outline);
-        return end_slice_with_read(*words);
+        return end_slice(words);
       }
       read_bytes += perform_other();
       continue;
@@ -331,7 +330,6 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
     if (outline.extent.launches == 1) queue.amend(outline);
     enqueue_part(part, false);
   }
-  feed_.drain();
   queue.amend(outline);
   end_slice();
 }
@@ -374,24 +372,19 @@ double ExecAttempt::progress() const {
   return item_ == 0 ? 0 : static_cast<double>(item_) / static_cast<double>(items_);
 }
 
-void ExecAttempt::end_slice() {
-  if (runner_->performed() == delivery_->covered()) return engine_.end_slice(cursor(), progress());
-  const bool saves_races = races_->try_download(runner_->performed(), engine_.queue());
-  end_slice_with(engine_.integrity().ask_for_proof(), saves_races);
-}
-
-void ExecAttempt::end_slice_with_read(const IntegrityCheck::Words& words) {
-  note_command();
-  const bool saves_races = races_->try_download(runner_->performed() + 1, engine_.queue());
-  auto proof = engine_.integrity().ask_for_proof(words);
-  runner_->perform_fetched(proof.fetched);
-  follows_read_ = true;
-  end_slice_with(std::move(proof), saves_races);
-}
-
-void ExecAttempt::end_slice_with(IntegrityCheck::Proof proof, bool saves_races) {
-  engine_.end_slice(cursor(), progress(), &proof);
-  delivery_->cover_performed(std::move(proof));
+void ExecAttempt::end_slice(const std::optional<IntegrityCheck::Words>& words) {
+  if (words) note_command();
+  const auto last = runner_->performed() + (words ? 1 : 0);
+  bool saves_races = false;
+  feed_.run([&] {
+    if (last == delivery_->covered()) return engine_.end_slice(cursor(), progress());
+    saves_races = races_->try_download(last, engine_.queue());
+    auto proof = engine_.integrity().ask_for_proof(words);
+    if (words) runner_->perform_fetched(proof.fetched);
+    engine_.end_slice(cursor(), progress(), &proof);
+    delivery_->cover_performed(std::move(proof));
+  });
+  follows_read_ |= words.has_value();
   if (saves_races) delivery_->await_all();
 }
 
@@ -413,10 +406,8 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
                          : std::nullopt;
   queue.begin_launch(part.launch, launch.kernel().name, is_timed, needs);
   if (is_as_asked) {
-    if (const LaunchPiece whole = launch.as_asked(); !try_to_feed(part.launch, whole)) {
-      feed_.drain();
-      runner_->enqueue(queue, whole);
-    }
+    if (const LaunchPiece whole = launch.as_asked(); !try_to_feed(part.launch, whole))
+      feed_.run([&] { runner_->enqueue(queue, whole); });
   } else {
     feed_.drain();
     for (const LaunchPiece& piece : launch.pieces(part.launch, context_.session.device.info))
@@ -426,14 +417,14 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   move_within_launch(part.launch.end);
 }
 
-// A launch that ends its slice at once is always timed, so fill_slice() gets to drain the feed after any
-// other.
 bool ExecAttempt::try_to_feed(const Launch& launch, const LaunchPiece& piece) {
   const DeviceInfo& device = context_.session.device.info;
   const SliceQueue& queue = engine_.queue();
   const journal::Wishes wishes = runner_->record().wishes;
-  const bool pays = !feed_.is_idle() || (runner_->backlog() >= backlog_worth_a_feed &&
-                                         engine_.pacer().predict(launch) < brief_launch);
+  // The read that ends a round trip is no backlog.
+  const bool pays =
+      !feed_.is_idle() || (feed_.is_warm() && runner_->backlog() > 2) ||
+      (runner_->backlog() >= backlog_worth_a_feed && engine_.pacer().predict(launch) < brief_launch);
   if (!pays || device.is_cpu() || !may_run_side_by_side() || wishes.timing || wishes.verdict ||
       !queue.may_be_bypassed(*piece.kernel, piece.box, piece.local))
     return false;
@@ -470,6 +461,9 @@ std::uint64_t ExecAttempt::perform_other() {
       read == nullptr ? 0 : runner_->objects().memory(read->from.memory).unit_bytes * volume(read->size);
   follows_read_ = read != nullptr;
   if (read != nullptr) last_read_ = runner_->record().number;
+  const bool is_brief = is_transfer(runner_->record()) || std::holds_alternative<journal::Copy>(command) ||
+                        std::holds_alternative<journal::Fill>(command);
+  if (!is_brief) feed_.drain();
   // The driver must not refuse the program's memory because of a checkpoint's copies.
   if (runner_->record().wishes.verdict)
     engine_.queue().wait_for(context_.session.down.tasks.last(), "writing a checkpoint");
@@ -480,7 +474,8 @@ std::uint64_t ExecAttempt::perform_other() {
   // The driver keeps an object for as long as commands use it, so a release need not wait for them.
   const bool is_release = std::holds_alternative<journal::Release>(command);
   const auto& queue = needs ? queues.for_command(*needs) : is_release ? queues.queue() : queues.ordered();
-  runner_->perform(queue, queues.is_beside_others());
+  const auto perform = [&] { runner_->perform(queue, queues.is_beside_others()); };
+  is_brief ? feed_.run(perform) : perform();
   return read_bytes;
 }
 

@@ -54,9 +54,8 @@ class ExecAttempt final : public Attempt, private WorkSource {
   void fill_slice(SliceOutline& outline);
   [[nodiscard]] bool keeps_filling_for_program();
   [[nodiscard]] bool wait_within_slice();
-  void end_slice();
-  void end_slice_with_read(const IntegrityCheck::Words& words);
-  void end_slice_with(IntegrityCheck::Proof proof, bool saves_races);
+  // With `words`, the next command is a read of those, and the slice's proof does it.
+  void end_slice(const std::optional<IntegrityCheck::Words>& words = {});
   void enqueue_part(const LaunchPlanner::Part& part, bool must_be_timed);
   bool try_to_feed(const Launch& launch, const LaunchPiece& piece);
   void move_within_launch(std::uint64_t item);

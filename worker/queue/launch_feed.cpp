@@ -11,6 +11,9 @@ constexpr Seconds feed_patience = 500us;
 constexpr std::uint64_t calls_worth_a_nap = 64;
 constexpr Seconds long_feed_wait = 2ms;
 constexpr Seconds feed_nap = 100us;
+constexpr int tasks_after_a_launch = 6;
+
+thread_local bool is_feeding_thread = false;
 
 }  // namespace
 
@@ -40,13 +43,25 @@ void LaunchFeed::launch(cl_command_queue queue, const LaunchPiece& piece) {
   call.dimensions = piece.dimensions;
   call.box = piece.box;
   call.local = piece.local;
+  warm_tasks_ = tasks_after_a_launch;
   give();
 }
 
 void LaunchFeed::flush(cl_command_queue queue) {
   next_call().queue = queue;
-  next_call().kernel = nullptr;
   give();
+}
+
+void LaunchFeed::run(const std::function<void()>& task) {
+  if (is_idle() && is_asleep_) warm_tasks_ = 0;
+  if (!is_warm()) {
+    drain();
+    return task();
+  }
+  --warm_tasks_;
+  next_call().task = &task;
+  give();
+  drain();
 }
 
 void LaunchFeed::give() {
@@ -57,6 +72,8 @@ void LaunchFeed::give() {
     has_news_.notify_one();
   }
   if (given_ - done_ == most_calls) wait_until_at_most(most_calls / 2);
+  next_call().task = nullptr;
+  next_call().kernel = nullptr;
   next_call().arguments.clear();
   next_call().values.clear();
 }
@@ -68,11 +85,13 @@ void LaunchFeed::wait_until_at_most(std::uint64_t calls) {
 }
 
 void LaunchFeed::drain() {
+  if (is_feeding_thread) return;
   if (!is_idle()) wait_until_at_most(0);
   if (failure_) std::rethrow_exception(failure_);
 }
 
 void LaunchFeed::Call::make() const {
+  if (task != nullptr) return (*task)();
   if (kernel == nullptr) return check_call(clFlush(queue), "clFlush");
   for (cl_uint i = 0; i < arguments.size(); ++i) {
     const auto& [bytes, start] = arguments[i];
@@ -92,6 +111,7 @@ bool LaunchFeed::await_call() {
 }
 
 void LaunchFeed::serve() {
+  is_feeding_thread = true;
   for (; await_call(); ++done_) {
     try {
       if (!failure_) calls_[done_ % most_calls].make();

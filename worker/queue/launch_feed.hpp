@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -24,8 +25,12 @@ class LaunchFeed {
   void add_argument(std::size_t bytes, const void* value);
   void launch(cl_command_queue queue, const LaunchPiece& piece);
   void flush(cl_command_queue queue);
+  // Does a brief task behind all calls so far, and waits for it. Soon after a launch, the feed's thread does
+  // it, because a driver's call takes twice as long on a core that has not made the last one.
+  void run(const std::function<void()>& task);
 
   [[nodiscard]] bool is_idle() const { return done_ == given_; }
+  [[nodiscard]] bool is_warm() const { return warm_tasks_ > 0; }
   // Waits for all calls so far. If one has failed, this throws the same, and no later one was made.
   void drain();
 
@@ -35,8 +40,9 @@ class LaunchFeed {
     std::optional<std::size_t> start;  // among the values
   };
   struct alignas(64) Call {
+    const std::function<void()>* task = nullptr;
     cl_command_queue queue = nullptr;
-    cl_kernel kernel = nullptr;  // Without one, the queue is flushed.
+    cl_kernel kernel = nullptr;  // With neither this nor a task, the queue is flushed.
     unsigned dimensions = 1;
     Box box;
     Extents local{};
@@ -54,6 +60,7 @@ class LaunchFeed {
   void serve();
 
   std::vector<Call> calls_{most_calls};
+  int warm_tasks_ = 0;
   alignas(64) std::atomic<std::uint64_t> given_ = 0;
   std::atomic<bool> is_ending_ = false;
   alignas(64) std::atomic<std::uint64_t> done_ = 0;

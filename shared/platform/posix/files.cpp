@@ -132,6 +132,8 @@ void remove_file(const Path& path) {
   if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail_on_file("delete", path);
 }
 
+bool try_remove_file(const Path& path) { return ::unlink(path.c_str()) == 0 || errno == ENOENT; }
+
 void remove_folder_if_empty(const Path& folder) { ::rmdir(folder.c_str()); }
 
 void remove_tree(const Path& path) {

@@ -232,6 +232,10 @@ void remove_file(const Path& path) {
   }
 }
 
+bool try_remove_file(const Path& path) {
+  return DeleteFileW(long_path(path).c_str()) != 0 || !path_exists(path);
+}
+
 void remove_folder_if_empty(const Path& folder) {
   // RemoveDirectoryW would remove a link to a folder, whatever that holds.
   if (list_folder(folder).empty()) RemoveDirectoryW(long_path(folder).c_str());

@@ -1,4 +1,4 @@
-#include "supervisor/device/compile_watch.hpp"
+#include "supervisor/device/workers/compile_watch.hpp"
 
 #include <gtest/gtest.h>
 

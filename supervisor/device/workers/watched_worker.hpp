@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "supervisor/device/compile_watch.hpp"
-#include "supervisor/device/worker_channel.hpp"
+#include "supervisor/device/workers/compile_watch.hpp"
+#include "supervisor/device/workers/worker_channel.hpp"
 
 namespace stint {
 

@@ -1,4 +1,4 @@
-#include "supervisor/device/ready_workers.hpp"
+#include "supervisor/device/workers/ready_workers.hpp"
 
 #include <utility>
 

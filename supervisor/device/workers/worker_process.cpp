@@ -4,7 +4,7 @@
 #include "shared/platform/files.hpp"
 #include "shared/platform/process.hpp"
 #include "shared/store/scratch.hpp"
-#include "supervisor/device/worker_channel.hpp"
+#include "supervisor/device/workers/worker_channel.hpp"
 
 namespace stint {
 namespace {

@@ -1,4 +1,4 @@
-#include "supervisor/device/spare_worker.hpp"
+#include "supervisor/device/workers/spare_worker.hpp"
 
 #include <atomic>
 

@@ -1,4 +1,4 @@
-#include "supervisor/device/watched_worker.hpp"
+#include "supervisor/device/workers/watched_worker.hpp"
 
 #include <algorithm>
 

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "shared/base/mutex.hpp"
-#include "supervisor/device/watched_worker.hpp"
+#include "supervisor/device/workers/watched_worker.hpp"
 #include "supervisor/report/run_events.hpp"
 
 namespace stint {
