@@ -1,8 +1,7 @@
 stint_add_layers(stint_supervisor stint_shared
-  "folder arrays report registry device session"
+  "folder arrays report registry device/workers device session"
   "exec/folder exec/diagnosis exec/watch exec"
   "job/table job/input job/source job/job_file job/binding job/folder job/steering job/results job/run commands")
-stint_add_folders(stint_supervisor_device device/workers)
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/examples/*/*)
 list(FILTER examples INCLUDE REGEX "\\.(toml|cl|h|csv|sbatch|cpp|cs|py)$")
 stint_embed(stint_supervisor_commands example_files ${PROJECT_SOURCE_DIR}/kernels/examples ${examples})

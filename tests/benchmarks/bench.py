@@ -91,6 +91,7 @@ ROWS = {
     "exec-kills-steps": killed(Workloads.steps),
     "exec-kills-chains": killed(real_rows.chains),
     "exec-kills-pipeline": killed(real_rows.pipeline),
+    "exec-kills-openmm": killed(real_rows.water),
     **suspension_rows.ROWS,
 }
 SIZED = "even collatz steps mandelbrot cube stencil matrices tiles periods sweep blocks".split()

@@ -70,11 +70,14 @@ def opencv(workloads):
     return counted(workloads, case, 2)
 
 
+def water(workloads):
+    molecules, trial = (9000, 1000) if workloads.on_gpu else (343, 10)
+    return counted(workloads, lambda steps: library_case("openmm", "water", molecules=molecules, steps=steps), trial)
+
+
 def openmm(bench):
     """The ratio is that of the steps alone."""
-    workloads = bench.workloads
-    molecules, trial = (9000, 1000) if workloads.on_gpu else (343, 10)
-    workload = counted(workloads, lambda steps: library_case("openmm", "water", molecules=molecules, steps=steps), trial)
+    workload = water(bench.workloads)
     pairs = exec_rows.pairs_of(bench, workload.full, workload.warm_up)
     ratios = pairs.each(lambda theirs, ours: ours.details["compute"] / theirs.details["compute"])
     row = ratio_row(pairs, 0)

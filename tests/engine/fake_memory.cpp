@@ -60,6 +60,7 @@ cl_int move_bytes(cl_command_queue queue, Command kind, const Rectangle& from, c
 extern "C" {
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* contents, cl_int* status) {
+  if (!gpu_of(context).has_room_for(bytes)) return made(cl_mem{}, status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   cl_mem buffer = gpu_of(context).objects().add<_cl_mem>();
   buffer->gpu = &gpu_of(context);
   if ((flags & CL_MEM_USE_HOST_PTR) != 0 && buffer->gpu->shares_arrays) {

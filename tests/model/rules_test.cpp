@@ -200,7 +200,7 @@ TEST(ProgramRules, RepeatedUploadsBringTheCheckpointForwardLongBeforeTheJournalI
   wait_until("a checkpoint", [&] { return run.counters().checkpoints > 0; });
 }
 
-TEST(ProgramRules, SlicesGoOnWhileACheckpointIsDownloadedAndLeaveItAsItWas) {
+TEST(ProgramRules, SlicesGoOnWhileACheckpointIsDownloadedAndItsCopiesGiveWayToNewBuffers) {
   enum class Download { free, to_be_held, held };
   std::atomic<Download> download = Download::free;
   static thread_local bool runs_slices = false;
@@ -213,6 +213,10 @@ TEST(ProgramRules, SlicesGoOnWhileACheckpointIsDownloadedAndLeaveItAsItWas) {
       if (command == FakeGpu::Command::download && !runs_slices &&
           download.compare_exchange_strong(awaited, Download::held))
         wait_until("the slices beside a download", [&] { return download == Download::free; });
+    };
+    // The download ends only once a large buffer has been refused for its sake.
+    worker.gpu.has_room_for = [&](std::size_t bytes) {
+      return bytes < 2 * mib || download.exchange(Download::free) != Download::held;
     };
   };
   options.settings.checkpoint_every = 1ms;
@@ -229,7 +233,7 @@ TEST(ProgramRules, SlicesGoOnWhileACheckpointIsDownloadedAndLeaveItAsItWas) {
   const auto before = run.counters().checkpoints;
   for (int i = 0; i < 5; ++i) step();
   EXPECT_EQ(run.counters().checkpoints, before);
-  download = Download::free;
+  EXPECT_EQ(host.values(host.zeros(mib / 2)), Words{0});
   wait_until("the checkpoint", [&] { return run.counters().checkpoints > before; });
   run.kill_workers();
   step();

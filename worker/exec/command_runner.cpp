@@ -30,6 +30,7 @@ struct CommandRunner::Performer {
   CommandRunner& runner;
   const journal::Record& record;
   const cl::CommandQueue& queue;
+  const std::function<void()>& await_copies;
   ObjectTable& objects = runner.objects_;
   cl::Event event{};
 
@@ -41,7 +42,13 @@ struct CommandRunner::Performer {
   }
 
   void create_storage(const auto& command) {
-    objects.create(command, queue);
+    try {
+      objects.create(command, queue);
+    } catch (const cl::Error&) {
+      if (!record.wishes.verdict) throw;
+      await_copies();
+      objects.create(command, queue);
+    }
     runner.journal_.note_context_bytes(objects.stored_bytes());
   }
 
@@ -215,10 +222,11 @@ void CommandRunner::end_command() {
   journal_.advance();
 }
 
-void CommandRunner::perform(const cl::CommandQueue& queue, bool is_beside_others) {
+void CommandRunner::perform(const cl::CommandQueue& queue, bool is_beside_others,
+                            const std::function<void()>& await_copies) {
   times_.is_beside_others = is_beside_others;
   judge([&] {
-    Performer performer{*this, record(), queue};
+    Performer performer{*this, record(), queue, await_copies};
     std::visit(performer, record().command);
     return std::move(performer.event);
   });

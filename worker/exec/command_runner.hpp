@@ -48,8 +48,10 @@ class CommandRunner {
   // The command that peek() found, where that was a launch or another.
   const journal::Record& record() { return *journal_.peek(); }
 
-  // A build blocks for as long as it takes.
-  void perform(const cl::CommandQueue& queue, bool is_beside_others);
+  // A build blocks for as long as it takes. The driver must not refuse the program's memory because of a
+  // checkpoint's copies, so after a refusal this calls `await_copies` and asks once more.
+  void perform(const cl::CommandQueue& queue, bool is_beside_others,
+               const std::function<void()>& await_copies);
 
   // If the command is a read of a few words that the program waits for, a proof can fetch them. The loop may
   // then pass the proof's place for them to perform_fetched(), instead of calling perform().

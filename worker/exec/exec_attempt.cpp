@@ -26,12 +26,8 @@ constexpr Seconds between_idle_beats = 1s;
 constexpr std::size_t most_slices_in_flight = IntegrityCheck::most_open_proofs - 8;
 // Handing a launch to the feed pays only if this many commands wait behind it.
 constexpr CommandNumber backlog_worth_a_feed = 8;
+// The first launches of a slice go ahead of any question to the driver, so that the feed has work meanwhile.
 constexpr CommandNumber launches_before_a_look = 3;
-// Uploads stay in the journal until a checkpoint, and new memory for them costs more than their transfer. So
-// where slices go on during a checkpoint, one is taken once they are this multiple of what it must save.
-constexpr std::uint64_t uploads_per_saved_byte = 2;
-constexpr std::uint64_t uploads_between_looks = 32 * mib;
-constexpr std::uint64_t harmless_uploads = 128 * mib;
 
 // What a command moves on the device, which the slice's deadline must cover. A pixel has at most 16 bytes.
 std::uint64_t bytes_moved_by(const journal::Command& command, ObjectTable& objects) {
@@ -67,6 +63,7 @@ void ExecAttempt::run() {
   if (!is_over_) return;
   // The worker may serve another context, and this one's files and memory must go.
   delivery_.reset();
+  unsaved_.reset();
   races_.reset();
   runner_.reset();
 }
@@ -84,7 +81,8 @@ void ExecAttempt::restore(const SlotReader* slot) {
   if (slot != nullptr)
     restore_memory(*slot, from.layout, saved, runner_->objects(), queue, context_.session.up);
   runner_->trim(saved.runner.next);
-  last_saved_ = saved_until(saved);
+  unsaved_.emplace(runner_->objects(), saved,
+                   devices_.size() > 1 ? 0 : most_copied_bytes(context_.session.device.info));
   planner_.emplace(engine_.pacer(), context_.session.device.info, order_, engine_.start().until,
                    saved.launch_kinds,
                    LaunchPlanner::Hooks{[this, &queue] {
@@ -143,16 +141,8 @@ void ExecAttempt::note_command() {
 
 // After a read, a checkpoint saves the program from ever being told two different things.
 Boundary ExecAttempt::boundary() const {
-  return {cursor(), follows_read_ || wants_preview_ || has_uploaded_much_ || runner_->needs_checkpoint()};
-}
-
-// A short program should not pay for a first checkpoint, even for one in the background. After that, each
-// slot must once get all of the memory, and then only what has changed.
-std::uint64_t ExecAttempt::bytes_that_snapshots_wait_for() {
-  constexpr std::uint64_t slots = 4;
-  const auto bytes = snapshots_ < slots ? runner_->objects().stored_bytes()
-                                        : runner_->objects().bytes_changed_since(last_saved_.next);
-  return snapshots_ > 0 && bytes <= most_copied_bytes(context_.session.device.info) ? 0 : bytes;
+  return {cursor(),
+          follows_read_ || wants_preview_ || unsaved_->has_uploaded_much() || runner_->needs_checkpoint()};
 }
 
 SnapshotRequest ExecAttempt::snapshot() {
@@ -167,16 +157,14 @@ SnapshotRequest ExecAttempt::snapshot() {
     engine_.queue().heartbeat.announce("waiting for the program to take its data");
     if (runner_->peek() == Next::nothing) runner_->wait(idle_wait);
   }
-  wants_preview_ = has_uploaded_much_ = false;
-  uploaded_bytes_ = 0;
+  wants_preview_ = false;
   if (cursor().is_within_launch())
     previews_->download(cursor().command, runner_->objects(), engine_.queue(), context_.session.down);
   SavedContext saved{runner_->state(), planner_->kinds()};
   if (is_over_) saved.runner.objects = {};
-  SnapshotRequest request = snapshot_of(saved, std::exchange(last_saved_, saved_until(saved)),
-                                        runner_->objects(), engine_, context_.session);
+  SnapshotRequest request =
+      snapshot_of(saved, unsaved_->note_snapshot(saved), runner_->objects(), engine_, context_.session);
   if (devices_.size() > 1) request.from_copies = false;
-  ++snapshots_;
   request.snapshot.cursor = cursor();
   request.snapshot.progress = context_.phases.progress;
   uncommitted_ = saved.runner.next;
@@ -227,7 +215,7 @@ bool ExecAttempt::advance(bool /*finishing*/) {
   if (next == Next::finish) finish_enqueued();
   if (next == Next::deliver) engine_.queue().in_flight() > 1 ? delivery_->await_oldest() : finish_enqueued();
   wants_preview_ = cursor().is_within_launch() && previews_->are_due(cursor().command, runner_->objects());
-  if (wants_preview_ || has_uploaded_much_) engine_.hurry_checkpoint();
+  if (wants_preview_ || unsaved_->has_uploaded_much()) engine_.hurry_checkpoint();
   last_busy_ = Clock::now();
   return true;
 }
@@ -342,7 +330,6 @@ bool ExecAttempt::keeps_filling_for_program() {
   if (wanted > runner_->delivered() && wanted <= runner_->performed()) {
     if (wanted == last_read_) reads_likely_awaited_ = reads_remembered;
     if (wanted > delivery_->covered()) return false;
-    // The first launches of a slice go ahead, so that the feed has work meanwhile.
     if (runner_->performed() - delivery_->covered() > launches_before_a_look) delivery_->look_and_tell();
   }
   // The worker can reach a read before the program has begun to wait for it.
@@ -443,19 +430,9 @@ void ExecAttempt::move_within_launch(std::uint64_t item) {
   runner_->end_launch();
 }
 
-void ExecAttempt::count_upload(std::uint64_t bytes) {
-  const auto before = std::exchange(uploaded_bytes_, uploaded_bytes_ + bytes);
-  if (uploaded_bytes_ < harmless_uploads ||
-      before / uploads_between_looks == uploaded_bytes_ / uploads_between_looks)
-    return;
-  const auto changed = runner_->objects().bytes_changed_since(last_saved_.next);
-  has_uploaded_much_ = devices_.size() == 1 && changed <= most_copied_bytes(context_.session.device.info) &&
-                       uploaded_bytes_ >= uploads_per_saved_byte * changed;
-}
-
 std::uint64_t ExecAttempt::perform_other() {
   const journal::Command& command = runner_->record().command;
-  if (const auto* write = std::get_if<journal::Write>(&command)) count_upload(write->data.size());
+  if (const auto* write = std::get_if<journal::Write>(&command)) unsaved_->note_upload(write->data.size());
   const auto* read = std::get_if<journal::Read>(&command);
   const auto read_bytes =
       read == nullptr ? 0 : runner_->objects().memory(read->from.memory).unit_bytes * volume(read->size);
@@ -464,9 +441,6 @@ std::uint64_t ExecAttempt::perform_other() {
   const bool is_brief = is_transfer(runner_->record()) || std::holds_alternative<journal::Copy>(command) ||
                         std::holds_alternative<journal::Fill>(command);
   if (!is_brief) feed_.drain();
-  // The driver must not refuse the program's memory because of a checkpoint's copies.
-  if (runner_->record().wishes.verdict)
-    engine_.queue().wait_for(context_.session.down.tasks.last(), "writing a checkpoint");
   engine_.queue().allow_for_bytes(read_bytes + bytes_moved_by(command, runner_->objects()));
   note_command();
   CommandQueues& queues = engine_.queue().queues;
@@ -474,7 +448,10 @@ std::uint64_t ExecAttempt::perform_other() {
   // The driver keeps an object for as long as commands use it, so a release need not wait for them.
   const bool is_release = std::holds_alternative<journal::Release>(command);
   const auto& queue = needs ? queues.for_command(*needs) : is_release ? queues.queue() : queues.ordered();
-  const auto perform = [&] { runner_->perform(queue, queues.is_beside_others()); };
+  const auto await_copies = [this] {
+    engine_.queue().wait_for(context_.session.down.tasks.last(), "writing a checkpoint");
+  };
+  const auto perform = [&] { runner_->perform(queue, queues.is_beside_others(), await_copies); };
   is_brief ? feed_.run(perform) : perform();
   return read_bytes;
 }

@@ -11,7 +11,7 @@
 #include "worker/exec/launch_planner.hpp"
 #include "worker/exec/memory/previews.hpp"
 #include "worker/exec/memory/race_results.hpp"
-#include "worker/exec/saved_memory.hpp"
+#include "worker/exec/memory/unsaved_work.hpp"
 #include "worker/queue/launch_feed.hpp"
 
 namespace stint::exec {
@@ -29,7 +29,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   bool advance(bool finishing) override;
   [[nodiscard]] Boundary boundary() const override;
   SnapshotRequest snapshot() override;
-  std::uint64_t bytes_that_snapshots_wait_for() override;
+  std::uint64_t bytes_that_snapshots_wait_for() override { return unsaved_->bytes_that_snapshots_wait_for(); }
   void committed() override;
   // The only news is that the supervisor wants a checkpoint, so this place counts as one after a read.
   void hear(const std::string& /*news*/) override { follows_read_ = true; }
@@ -40,7 +40,6 @@ class ExecAttempt final : public Attempt, private WorkSource {
   [[nodiscard]] bool is_suspect() const;
   [[nodiscard]] bool may_run_side_by_side() const;
   [[nodiscard]] bool is_at_transfer();
-  void count_upload(std::uint64_t bytes);
   [[nodiscard]] bool awaits_race_results() const;
   [[nodiscard]] bool has_reached_race_results() const;
 
@@ -76,6 +75,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::optional<LaunchPlanner> planner_;
   std::optional<Previews> previews_;
   std::optional<RaceResults> races_;
+  std::optional<UnsavedWork> unsaved_;
   std::optional<Delivery> delivery_;
   LaunchFeed feed_;  // It is idle between slices.
 
@@ -92,11 +92,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::map<std::uint64_t, Clock::time_point> timed_at_;  // The key is a kind of launch.
 
   std::optional<CommandNumber> uncommitted_;  // The first command after a checkpoint that is on its way.
-  SavedUntil last_saved_;
   bool has_checkpoint_ = false;
-  std::uint64_t snapshots_ = 0;
-  std::uint64_t uploaded_bytes_ = 0;  // since the last snapshot
-  bool has_uploaded_much_ = false;
   Clock::time_point last_busy_ = Clock::now();
   Clock::time_point announced_idle_;
   std::set<std::string> notices_;
