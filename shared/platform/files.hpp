@@ -88,10 +88,10 @@ void rename_path(const Path& from, const Path& to);
 bool try_rename_path(const Path& from, const Path& to);
 // A missing file is no error.
 void remove_file(const Path& path);
-// Leaves anything but an empty folder alone, and never fails.
 // Returns false if the file is still there. Unlike remove_file(), it does not wait for Windows to let go of
 // it.
 bool try_remove_file(const Path& path);
+// Leaves anything but an empty folder alone, and never fails.
 void remove_folder_if_empty(const Path& folder);
 // A file, or a folder with all that is in it. Links are removed and not followed. A missing path is no error.
 void remove_tree(const Path& path);

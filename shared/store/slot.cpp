@@ -97,8 +97,13 @@ SlotReader::SlotReader(const Path& slot, const Snapshot& snapshot) : file_(slot,
 
 void SlotReader::read(const Payload& payload, std::uint64_t offset, std::span<std::byte> to) const {
   std::optional<File> own;
-  if (payload.file != 0)
-    own.emplace(payload_file(file_.path().parent_path(), payload.file), File::Mode::read);
+  if (payload.file != 0) {
+    const Path path = payload_file(file_.path().parent_path(), payload.file);
+    if (!is_file(path))
+      slot_damaged(file_.path(), fmt::format("it needs {} beside it, which holds '{}'",
+                                             to_text(path.filename()), payload.name));
+    own.emplace(path, File::Mode::read);
+  }
   const File& file = own ? *own : file_;
   const auto start = own ? offset : payload.offset + offset;
   const auto read_chunk = [&](std::uint64_t number, std::vector<std::byte>& /*buffer*/) {
@@ -131,6 +136,9 @@ std::vector<std::byte> SlotReader::checksums_of(const Payload& payload) const {
 
 SlotWriter::SlotWriter(const Path& slot, const SlotLayout& layout, bool will_be_flushed)
     : file_(slot, File::Mode::update), will_be_flushed_(will_be_flushed) {
+  // The room of a payload that has moved into a file of its own is given back.
+  if (!layout.payload_files().empty() && file_.size() > layout.file_bytes() + 8 * mib)
+    file_.truncate(layout.file_bytes());
   file_.reserve(layout.file_bytes());
   mapping_ = Mapping(slot, Mapping::Access::write, 0, layout.file_bytes());
   table_ = mapping_.bytes().subspan(layout.checksums_offset);

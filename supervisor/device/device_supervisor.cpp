@@ -200,7 +200,7 @@ void DeviceSupervisor::connect(const ProgramSource& program, SupervisedWork* wor
   }
   try {
     connect_worker(program, work);
-  } catch (const Error&) {
+  } catch (const WorkerError&) {
     if (!was_spare_) throw;
     retire_worker(work);
     connect_worker(program, work);
@@ -277,7 +277,8 @@ void DeviceSupervisor::count_work(bool is_told) {
 void DeviceSupervisor::recover(const WorkerFailure& failure, SupervisedWork* work) {
   // A reset may have spoilt a driver that was loaded before it, so only a new worker can tell how the device
   // is.
-  if (was_spare_ && worker_->attempts() <= 1 && !worker_->has_sliced()) return retire_worker(work);
+  if (was_spare_ && worker_->attempts() <= 1 && !worker_->has_sliced() && !failure.phase.checks_driver)
+    return retire_worker(work);
   if (worker_) count_work(failure.kind == WorkerFailure::Kind::overrun);
   retire_worker(work);
   if (failure.phase.builds_rewritten != 0 && failure.kind == WorkerFailure::Kind::error &&

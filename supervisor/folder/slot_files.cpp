@@ -7,12 +7,17 @@
 #include "shared/store/slot.hpp"
 
 namespace stint {
+namespace {
+
+bool is_slot(const Path& file) {
+  return to_text(file.stem()).find_first_not_of("0123456789") == std::string::npos;
+}
+
+}  // namespace
 
 std::vector<Path> slot_files(const Path& folder) {
   auto files = files_in(folder, ".ckpt");
-  std::erase_if(files, [](const Path& file) {
-    return to_text(file.stem()).find_first_not_of("0123456789") != std::string::npos;
-  });
+  std::erase_if(files, std::not_fn(is_slot));
   return files;
 }
 
@@ -44,9 +49,31 @@ void check_payloads(const Stored& stored) {
 }
 
 void flush_checkpoint(const Stored& stored) {
-  for (const auto number : stored.snapshot().layout.payload_files())
-    File(payload_file(stored.slot.parent_path(), number), File::Mode::update).flush_mapped();
+  for (const auto number : stored.snapshot().layout.payload_files()) {
+    const Path file = payload_file(stored.slot.parent_path(), number);
+    if (!is_file(file)) fail(ExitCode::storage, "{} has gone, and the checkpoints need it.", to_text(file));
+    File(file, File::Mode::update).flush_mapped();
+  }
   File(stored.slot, File::Mode::update).flush_mapped();
+}
+
+void remove_payload_files_but(const Path& folder, const std::vector<std::uint64_t>& kept) {
+  auto unused = payload_files(folder);
+  const auto keep = [&](const std::vector<std::uint64_t>& numbers) {
+    for (const auto number : numbers) std::erase(unused, payload_file(folder, number));
+  };
+  keep(kept);
+  if (unused.empty()) return;
+  for (const auto& copy : files_in(folder, ".ckpt")) {
+    try {
+      if (is_slot(copy)) continue;
+      if (const auto header = read_slot_header(copy)) keep(header->snapshot.layout.payload_files());
+    } catch (const Error&) {
+      // A copy that cannot be read needs nothing.
+    }
+  }
+  // On Windows a reader may hold one, and the next call then tries again.
+  for (const auto& file : unused) try_remove_file(file);
 }
 
 void remove_other_checkpoints(const Stored& kept) {
@@ -56,10 +83,7 @@ void remove_other_checkpoints(const Stored& kept) {
   for (const auto& slot : slot_files(folder)) {
     if (slot != kept.slot) remove_file(slot);
   }
-  auto unused = payload_files(folder);
-  for (const auto number : kept.snapshot().layout.payload_files())
-    std::erase(unused, payload_file(folder, number));
-  for (const auto& file : unused) remove_file(file);
+  remove_payload_files_but(folder, kept.snapshot().layout.payload_files());
 }
 
 std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults) {

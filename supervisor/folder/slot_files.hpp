@@ -34,8 +34,12 @@ std::vector<Stored> survey_slots(const Path& folder, const std::string& fingerpr
 // Reads all of a checkpoint's payloads. Damage is a storage error.
 void check_payloads(const Stored& stored);
 
-// These two are for the folder's supervisor alone. The second first flushes the checkpoint that it keeps.
+// The next three are for the folder's supervisor alone.
 void flush_checkpoint(const Stored& stored);
+// It also leaves those that a copy of the user's names. No worker may be writing a snapshot, since nothing
+// names its new files yet.
+void remove_payload_files_but(const Path& folder, const std::vector<std::uint64_t>& kept);
+// This first flushes the checkpoint that it keeps.
 void remove_other_checkpoints(const Stored& kept);
 
 // Where to look for the newest checkpoint of some work.

@@ -64,28 +64,25 @@ Slots::Slots(SlotFolder folder, Stored newest)
   remove_unused_payload_files();
 }
 
-// No worker may be writing a snapshot, since nothing names its new files yet.
 void Slots::remove_unused_payload_files() {
-  auto unused = payload_files(folder_.path);
-  for (const auto& named : payload_files_) {
-    for (const auto number : named.second) std::erase(unused, payload_file(folder_.path, number));
-  }
-  // On Windows a reader may hold one, and the next commit then tries again.
-  for (const auto& file : unused) try_remove_file(file);
+  std::vector<std::uint64_t> named;
+  for (const auto& each : payload_files_) named.insert(named.end(), each.second.begin(), each.second.end());
+  remove_payload_files_but(folder_.path, named);
 }
 
 void Slots::write_back_new_payload_files(const Checkpoint& checkpoint) {
   auto files = checkpoint.snapshot.layout.payload_files();
   for (const auto old : newest_.snapshot().layout.payload_files()) std::erase(files, old);
-  if (files.empty()) return;
-  // This is only a hint, so nobody asks how it went.
-  writing_back_ =
-      std::async(std::launch::async, [files, folder = folder_.path, before = std::move(writing_back_)] {
-        for (const auto number : files) {
-          const File file(payload_file(folder, number), File::Mode::read);
-          file.start_writing_back(0, file.size());
-        }
-      });
+  // This is only a hint, so it is left out while the disk is busy with the last one, and nobody asks how it
+  // went.
+  if (files.empty() || (writing_back_.valid() && writing_back_.wait_for(0s) != std::future_status::ready))
+    return;
+  writing_back_ = std::async(std::launch::async, [files, folder = folder_.path] {
+    for (const auto number : files) {
+      const File file(payload_file(folder, number), File::Mode::read);
+      file.start_writing_back(0, file.size());
+    }
+  });
 }
 
 void Slots::invalidate_newer() {

@@ -49,6 +49,7 @@ JobAttempt::JobAttempt(const EngineContext& context, order::Start start, Residen
 void JobAttempt::restore(const SlotReader* slot) {
   const SlotLayout& layout = engine_.start().from.layout;
   buffers_.restore(slot, layout, engine_.integrity());
+  if (slot != nullptr) settled_.restore(engine_.start().from, buffers_, engine_.integrity());
   if (cursor_.rows == 0) return;
   tiles_.load(cursor_);
   for (std::size_t i = 0; i < plan_.buffers.size(); ++i) {
@@ -117,11 +118,15 @@ void JobAttempt::hear(const std::string& news) {
 }
 
 std::uint64_t JobAttempt::bytes_that_snapshots_wait_for() {
-  return job_.tuning.footprint.copies_snapshot ? 0 : slot_layout(plan_, 0).file_bytes();
+  return job_.tuning.footprint.copies_snapshot ? 0
+                                               : slot_layout(plan_, 0).file_bytes() - settled_.saved_bytes();
 }
 
 SnapshotRequest JobAttempt::snapshot() {
   rows_.send_records();
+  // A digest waits for the slices, and their time is no cost of the checkpoint's.
+  if (settled_.has_any()) engine_.queue().wait_until_at_most(0);
+  const auto began = Clock::now();
   JobState state{.flag_set = flag_set_};
   if (cursor_.item > 0 || cursor_.fuel > 0 || cursor_.repeat > 0) {
     const auto elements = schedule_.variables(cursor_).elements;
@@ -144,6 +149,7 @@ SnapshotRequest JobAttempt::snapshot() {
         tiles_.exchange(i, cursor_.rows, session_.down, handle);
       };
   }
+  request.preparation = since(began);
   return request;
 }
 

@@ -36,10 +36,26 @@ SettledBuffers::SettledBuffers(const JobOrder& job, const Module& module) : plan
   if (free_disk_bytes(to_path(job.folder)) / margin < bytes) digests_.clear();
 }
 
+void SettledBuffers::restore(const Snapshot& snapshot, const Buffers& buffers, IntegrityCheck& integrity) {
+  if (is_setting_up(job_cursor(snapshot.cursor))) return;
+  std::erase_if(digests_, [&](const auto& each) {
+    const Payload* payload = snapshot.layout.find(plan_.buffers[each.first].name);
+    return payload == nullptr || payload->file == 0;
+  });
+  for (auto& [buffer, digest] : digests_)
+    digest = integrity.digest_of(buffers[buffer], plan_.buffers[buffer].bytes());
+}
+
+std::uint64_t SettledBuffers::saved_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& [buffer, digest] : digests_) bytes += digest ? plan_.buffers[buffer].bytes() : 0;
+  return bytes;
+}
+
 std::string SettledBuffers::version_of(std::size_t buffer, const cl::Buffer& memory, const JobCursor& at,
                                        IntegrityCheck& integrity) {
   const auto found = digests_.find(buffer);
-  if (found == digests_.end() || (at.step == 0 && at.stage <= last_set_up_stage_)) return {};
+  if (found == digests_.end() || is_setting_up(at)) return {};
   const auto digest = integrity.digest_of(memory, plan_.buffers[buffer].bytes());
   if (std::exchange(found->second, digest).value_or(digest) == digest)
     return fmt::format("{} {}", plan_.buffers[buffer].name, digest);

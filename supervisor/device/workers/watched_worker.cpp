@@ -14,7 +14,7 @@ WorkerFailure::Kind kind_of_failure(const report::Failed& failed) {
     case report::Failed::Kind::trial_over: return WorkerFailure::Kind::trial_over;
     case report::Failed::Kind::fatal: break;
   }
-  throw Error(failed.code, failed.message);
+  throw WorkerError(failed.code, failed.message);
 }
 
 }  // namespace

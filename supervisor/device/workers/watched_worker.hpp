@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "shared/base/error.hpp"
 #include "supervisor/device/workers/compile_watch.hpp"
 #include "supervisor/device/workers/worker_channel.hpp"
 
@@ -32,6 +33,11 @@ struct WorkerFailure : std::runtime_error {
   Seconds lost{};  // The device had worked this long since the last checkpoint.
 };
 
+// This is thrown for a mistake that a worker has found, such as a kernel that does not build.
+struct WorkerError : Error {
+  using Error::Error;
+};
+
 // Owns the channel to one worker, and holds the worker to the deadlines that it announces. One thread uses it
 // at a time.
 class WatchedWorker {
@@ -41,7 +47,7 @@ class WatchedWorker {
 
   explicit WatchedWorker(std::unique_ptr<WorkerChannel> channel);
 
-  // Each wait throws WorkerFailure, or the Error that the worker reports.
+  // Each wait throws WorkerFailure, or the WorkerError that the worker reports.
   const std::vector<DeviceInfo>& devices(const Attend& attend) { return listing(attend).devices; }
   const report::Devices& listing(const Attend& attend);
   void check_driver(std::size_t device, const Attend& attend);

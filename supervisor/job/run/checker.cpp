@@ -199,6 +199,9 @@ class Checker {
     start_attempt(from, way, end_.snapshot().cursor);
     const auto saved = supervisor_.next_checkpoint(run_, {to_text(slot(2))});
     const auto state = state_of({slot(2), {.sequence = 1, .snapshot = saved.snapshot}});
+    auto needed = end_.snapshot().layout.payload_files();
+    if (middle_) std::ranges::copy(middle_->snapshot().layout.payload_files(), std::back_inserter(needed));
+    remove_payload_files_but(run_.layout().root, needed);
     for (std::size_t i = 0; i < std::min(state.size(), reference_.size()) && result.ok; ++i) {
       // A buffer that is not saved is compared only while it may still affect a result.
       if ((finished_ || result.name == "tiling") && !run_.plan().find_buffer(state[i].name)->save) continue;

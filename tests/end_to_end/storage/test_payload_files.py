@@ -1,12 +1,14 @@
 """Large memory that does not change is stored once, in a payload file that the checkpoints share."""
 
 import os
+import shutil
 import signal
 
 import numpy as np
 import pytest
 
 from file_layer import layered
+from power_cuts import slot_header
 from program_runs import ProgramRun
 from waiting import wait_for
 
@@ -129,8 +131,27 @@ def test_a_jobs_set_up_buffer_is_stored_once_through_a_resume_and_a_clean(writte
     run.command("clean")
     assert payload_files(run) == [file]
     (slot,) = run.folder.glob("checkpoints/*.ckpt")
+    assert slot.stat().st_size < WORDS
     assert np.array_equal(page["read_slot"](slot)[1]["table"], np.arange(WORDS))
     assert np.array_equal(run.export("table"), np.arange(WORDS))
+
+
+def test_a_copy_of_a_checkpoint_keeps_its_payload_file_through_a_change(written):
+    run = written(JOB, KERNELS)
+    supervisor = run.start()
+    run.advances(supervisor)
+    run.command("stop")
+    supervisor.ends(75)
+    copy = run.folder / "checkpoints/keep.ckpt"
+    slots = run.folder.glob("checkpoints/*.ckpt")
+    shutil.copy(max(slots, key=lambda slot: (slot_header(slot.read_bytes()) or {}).get("sequence", 0)), copy)
+    np.save(run.job.folder / "ones.npy", np.ones(WORDS, np.uint32))
+    run.command("import", "table", "ones.npy")
+    run.finish(run.start_resume())
+    run.command("clean")
+    assert np.all(run.results()["table"] == 1)
+    run.stint("export", copy, "table", run.job.folder / "kept.npy")
+    assert np.array_equal(np.load(run.job.folder / "kept.npy"), np.arange(WORDS))
 
 
 def test_a_buffer_that_changes_after_all_is_never_taken_from_an_old_file(written):
