@@ -194,9 +194,10 @@ void DeviceSupervisor::commit(SupervisedWork& work, const report::Saved& saved) 
 
 void DeviceSupervisor::connect(const ProgramSource& program, SupervisedWork* work) {
   if (kernels_) return;
-  if (!worker_ && (worker_ = spare_.take())) {
-    was_spare_ = true;
-    events_.set_worker(this, worker_->id());
+  if (!worker_) {
+    worker_ = spare_.take();
+    was_spare_ = worker_ != nullptr;
+    if (worker_) events_.set_worker(this, worker_->id());
   }
   try {
     connect_worker(program, work);
