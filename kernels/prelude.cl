@@ -6,6 +6,7 @@
 // worker/kernel/box_code.hpp. The worker defines these:
 //   STINT_NAME(name)       gives each compiled unit its own names
 //   STINT_LAYOUT           only where the layout is compiled in, with STINT_DIMENSIONS and STINT_COUNTS_GROUPS
+//   STINT_NEVER_CUT        only in a build for whole launches, whose offsets are real
 //   STINT_SHOWN_GROUP      only where the real work-groups change from slice to slice; items are told of this one
 //   STINT_UNEVEN_GROUPS    only where a range need not be a multiple of its work-group
 #if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
@@ -36,7 +37,11 @@ STINT_FUNCTION size_t STINT_NAME(stint_word)(unsigned stint_d) {
 #ifdef STINT_LAYOUT
 #define STINT_IS_BOX 1
 #else
+#ifdef STINT_NEVER_CUT
+#define STINT_IS_BOX 0
+#else
 #define STINT_IS_BOX (STINT_NAME(stint_word)(2) >> 30 != 0)
+#endif
 #define STINT_DIMENSIONS ((unsigned)get_global_offset(0) & 3)
 #define STINT_COUNTS_GROUPS ((get_global_offset(0) & 4) != 0)
 #endif

@@ -42,17 +42,26 @@ std::vector<LaunchPiece> Launcher::pieces(const Request& request, const DeviceIn
   std::vector<LaunchPiece> pieces;
   for (auto [box, local] : boxes_of(request.part, device, main_->most_group_items, request.is_brief)) {
     for (std::size_t d = 0; d < 3; ++d) box.size[d] = std::min(box.size[d], range.global[d] - box.offset[d]);
-    if (!hides_groups && !needs_code(range, offset, box)) {
-      const Extents start{offset[0] + box.offset[0], offset[1] + box.offset[1], offset[2] + box.offset[2]};
-      pieces.push_back({main_, range.dimensions, {start, box.size}, local});
+    const Box plain{{offset[0] + box.offset[0], offset[1] + box.offset[1], offset[2] + box.offset[2]},
+                    box.size};
+    const bool may_be_plain = !needs_code(range, offset, box);
+    if (may_be_plain && !hides_groups) {
+      pieces.push_back({main_, range.dimensions, plain, local});
+      continue;
+    }
+    const auto shown = hides_groups ? fmt::format("#define STINT_SHOWN_GROUP {{{}}}\n",
+                                                  fmt::join(*request.shown_group, ", "))
+                                    : "";
+    // Reading a code costs a light kernel about a tenth of its time, so a whole launch gets a build without
+    // one.
+    if (may_be_plain && request.compiles_layout && box.size == range.global) {
+      pieces.push_back(
+          {with_prelude("#define STINT_NEVER_CUT\n" + shown, request), range.dimensions, plain, local});
       continue;
     }
     const auto code = box_code(range, offset, box, request.compiles_layout);
     if (!code) throw CannotCut("its range and offset are too large");
-    auto definitions = code->definitions;
-    if (hides_groups)
-      definitions += fmt::format("#define STINT_SHOWN_GROUP {{{}}}\n", fmt::join(*request.shown_group, ", "));
-    pieces.push_back({with_prelude(definitions, request), 3, {code->offsets, box.size}, local});
+    pieces.push_back({with_prelude(code->definitions + shown, request), 3, {code->offsets, box.size}, local});
   }
   return pieces;
 }

@@ -170,6 +170,14 @@ def test_kernel_without_local_sees_one_group_size_however_it_is_cut(written, bod
         assert np.array_equal(run.results()["out"], np.arange(100_000) // size)
 
 
+def test_whole_launch_that_is_shown_groups_of_one_has_no_code_to_read(written, simulate):
+    kernels = "kernel void k(global int* out) { out[get_global_id(0)] = get_group_id(0) + get_num_groups(0); }"
+    run, driver = job_of(written, kernels, items=1), simulate(trace=True)
+    run.run(driver=driver)
+    assert run.results()["out"].tolist() == [1]
+    assert [each["offset"] for each in driver.trace("launch") if each["kernel"] == "k"] == [[0, 0, 0]]
+
+
 def test_undefining_a_work_item_function_is_an_error_and_no_wrong_result(written):
     kernels = "#undef get_global_size\nkernel void k(global int* out) { out[get_global_id(0)] = get_global_size(0); }"
     assert "#undef" in job_of(written, kernels, items=100_000).run(exits=2, slice="20us").err
