@@ -23,7 +23,9 @@ void GeneratedFaults::operator()(engine_test::WorkerThread& worker,
   if (++workers_ > most_faults) return;
   // Stint rightly gives up on a device that never gets anywhere. So where one worker has failed before its
   // first checkpoint, the next is spared until it has taken one.
-  const int spared_lends = previous != nullptr && previous->lends < 2 ? 2 : 0;
+  // It also gives up at three failures in one work-group, so the third and the fifth worker take several.
+  const bool must_get_further = workers_ == 3 || workers_ == 5;
+  const int spared_lends = must_get_further ? 5 : previous != nullptr && previous->lends < 2 ? 2 : 0;
   const FaultKind fault = kinds_[random_() % kinds_.size()];
   const auto left = std::make_shared<std::atomic<int>>(std::uniform_int_distribution(0, spacing_)(random_));
   // Any stronger order would hide races between the queues.
