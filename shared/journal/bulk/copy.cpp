@@ -63,10 +63,20 @@ struct Helpers {
     add();
     const auto has_parts = [this] { return tasks[0].untaken > 0 || tasks[1].untaken > 0; };
     for (auto last_part = Clock::now(); since(last_part) < helper_patience;) {
-      std::ranges::count_if(tasks, &SharedTask::do_a_part) > 0 ? void(last_part = Clock::now())
-                                                               : idle_unless(has_parts);
+      if (std::ranges::count_if(tasks, &SharedTask::do_a_part) > 0) {
+        last_part = Clock::now();
+      } else {
+        idle_unless(has_parts);
+      }
     }
     --running;
+  }
+
+  SharedTask* take_free_task() {
+    for (SharedTask& task : tasks) {
+      if (!task.is_in_use.exchange(true)) return &task;
+    }
+    return nullptr;
   }
 
   void add() {
@@ -91,10 +101,7 @@ unsigned helpers_for_copies() {
 
 void share_out(std::size_t parts, unsigned helpers, const std::function<void(std::size_t)>& work) {
   static Helpers pool;
-  SharedTask* task = nullptr;
-  for (SharedTask& each : pool.tasks) {
-    if (task == nullptr && parts >= 2 && helpers > 0 && !each.is_in_use.exchange(true)) task = &each;
-  }
+  SharedTask* task = parts >= 2 && helpers > 0 ? pool.take_free_task() : nullptr;
   if (task == nullptr) {
     for (std::size_t part = 0; part < parts; ++part) work(part);
     return;
