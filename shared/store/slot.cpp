@@ -55,7 +55,7 @@ std::optional<Checkpoint> read_slot_header(const Path& slot) {
     slot_damaged(slot, "its preamble fails its checksum");
   require_known_format(slot, preamble.version);
   if (preamble.header_bytes == 0) return std::nullopt;
-  if (preamble.header_bytes > most_slot_header_bytes) slot_damaged(slot, "its header is impossibly long");
+  if (preamble.header_bytes > file.size()) slot_damaged(slot, "it is cut short");
 
   std::string header(preamble.header_bytes, '\0');
   if (!file.read(sizeof preamble, std::as_writable_bytes(std::span(header))))
@@ -73,6 +73,8 @@ void write_slot_header(const Path& slot, const Checkpoint& checkpoint, std::uint
   const auto payloads = layout.all_payloads();
   const auto room = payloads.empty() ? layout.checksums_offset : payloads.front().offset;
   if (sizeof(Preamble) + header.size() > room) fail(ExitCode::bug, "A checkpoint's header outgrew its room.");
+  if (header.size() > UINT32_MAX)
+    fail(ExitCode::storage, "A checkpoint cannot describe as many as {} buffers.", payloads.size());
   if (checkpoint.snapshot.cursor.fuel > 0) least_version = std::max(least_version, stopped_items_version);
   if (!layout.payload_files().empty()) least_version = std::max(least_version, payload_files_version);
   write_header_text(slot, header,

@@ -17,8 +17,6 @@ namespace stint {
 // A sink gets its pieces in order and one at a time, but on any thread.
 using ByteSink = std::function<void(std::span<const std::byte>)>;
 
-constexpr std::uint64_t most_slot_header_bytes = 16 * mib;
-
 // A large payload that does not change is written once, into a file beside the slots.
 constexpr std::string_view payload_file_extension = ".payload";
 Path payload_file(const Path& slot_folder, std::uint64_t number);

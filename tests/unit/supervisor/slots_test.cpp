@@ -70,6 +70,17 @@ TEST_F(SlotBooks, AHeldCheckpointOutlastsAnyNumberOfLaterOnes) {
   EXPECT_EQ(loaded().checkpoint.sequence, 2U);
 }
 
+TEST_F(SlotBooks, ReadBackAHeaderOfAnyLengthThatTheyWrote) {
+  create();
+  // As much text as it takes to describe 200,000 buffers.
+  const Payload payload{.name = std::string(20 * mib, 'n'), .shape = {100}};
+  const SlotLayout layout = lay_out_slot({payload}, header_bytes_for(payload.name, payload.shape));
+  const Path slot = slots->lend();
+  const SlotWriter writer(slot, layout);
+  write_slot_header(slot, {.snapshot = {.layout = layout}}, format_version);
+  EXPECT_EQ(read_slot_header(slot).value().snapshot.layout.payloads.at(0).name.size(), 20 * mib);
+}
+
 TEST_F(SlotBooks, NeverLendWhatIsKeptAndNeedOnlyFourFiles) {
   create();
   Dice dice(1);
