@@ -2,7 +2,6 @@
 
 #include "shared/journal/meeting_place.hpp"
 #include "shared/journal/stored/array_mark.hpp"
-#include "shared/platform/machine/slow_close.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/exec/folder/earlier_run.hpp"
 #include "supervisor/exec/folder/program_folder.hpp"
@@ -25,11 +24,11 @@ void require_no_other_use(const RunLayout& run) {
 }
 
 // The files of clients and workers have no extension, except while they are drafts.
-void remove_files_without_extension(const Path& folder, Keep keep = Keep::nothing) {
+void remove_files_without_extension(const Path& folder, Keep keep = Keep::nothing,
+                                    const RemoveFile& remove = remove_file) {
   for (const auto* extension : {"", ".new"}) {
     for (const auto& file : files_in(folder, extension)) {
-      if (is_file(file) && (keep == Keep::nothing || file != journal::history_file(folder)))
-        remove_without_waiting(file);
+      if (is_file(file) && (keep == Keep::nothing || file != journal::history_file(folder))) remove(file);
     }
   }
 }
@@ -86,23 +85,23 @@ std::optional<Path> reset_exec_folder(const RunLayout& run, const ProgramRun& pr
   return kept;
 }
 
-void remove_checkpoints(const Path& context_folder) {
+void remove_checkpoints(const Path& context_folder, const RemoveFile& remove) {
   const Path checkpoints = context_checkpoints(context_folder);
-  for (const auto& slot : slot_files(checkpoints)) remove_without_waiting(slot);
-  for (const auto& file : payload_files(checkpoints)) remove_without_waiting(file);
+  for (const auto& slot : slot_files(checkpoints)) remove(slot);
+  for (const auto& file : payload_files(checkpoints)) remove(file);
   for (const auto& slot : files_in(checkpoints, ".lost")) remove_file(slot);
   remove_folder_if_empty(checkpoints);
 }
 
-void remove_context(const Path& folder, Keep keep) {
-  if (keep != Keep::history_and_checkpoints) remove_checkpoints(folder);
-  remove_files_without_extension(folder, keep);
+void remove_context(const Path& folder, Keep keep, const RemoveFile& remove) {
+  if (keep != Keep::history_and_checkpoints) remove_checkpoints(folder, remove);
+  remove_files_without_extension(folder, keep, remove);
   remove_file(earlier_mark(folder));
   remove_folder_if_empty(folder);
 }
 
-void remove_contexts(const RunLayout& run) {
-  for (const auto& context : context_folders(run)) remove_context(context.second);
+void remove_contexts(const RunLayout& run, const RemoveFile& remove) {
+  for (const auto& context : context_folders(run)) remove_context(context.second, Keep::nothing, remove);
   remove_file(journal::client_registration(run.contexts()));
   remove_file(journal::changing_arrays_mark(run.contexts()));
   remove_file(short_history_mark(run));

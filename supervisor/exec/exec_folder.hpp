@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "shared/format/settings.hpp"
@@ -20,11 +21,12 @@ void reopen_exec_folder(const RunLayout& run, const ProgramRun& program, const S
 std::optional<Path> reset_exec_folder(const RunLayout& run, const ProgramRun& program,
                                       const Settings& settings);
 
-void remove_checkpoints(const Path& context_folder);
+using RemoveFile = std::function<void(const Path&)>;
+void remove_checkpoints(const Path& context_folder, const RemoveFile& remove = remove_file);
 enum class Keep { nothing, history, history_and_checkpoints };
-void remove_context(const Path& folder, Keep keep = Keep::nothing);
+void remove_context(const Path& folder, Keep keep = Keep::nothing, const RemoveFile& remove = remove_file);
 // Removes the bulk of a run, and leaves its record.
-void remove_contexts(const RunLayout& run);
+void remove_contexts(const RunLayout& run, const RemoveFile& remove = remove_file);
 // Leaves the folder itself, which can only go once its lock is closed.
 void remove_exec_folder(const RunLayout& run, bool with_its_lock);
 

@@ -1,6 +1,7 @@
 #include "supervisor/exec/run_program.hpp"
 
 #include "shared/platform/console.hpp"
+#include "shared/platform/machine/slow_close.hpp"
 #include "shared/platform/program_process.hpp"
 #include "shared/platform/shortened_files.hpp"
 #include "shared/store/sealed_file.hpp"
@@ -303,7 +304,7 @@ class ExecSession : Session {
     if (request_.is_rehearsal) File(early_end_mark(run_), File::Mode::update).flush();
     if (path_exists(early_end_mark(run_))) return;
     try {
-      remove_contexts(run_);
+      remove_contexts(run_, [this](const Path& file) { late_freeing_.remove(file); });
     } catch (const Error& error) {
       // A driver may be slow to let a killed worker go, and its files with it.
       monitor.notice(fmt::format("{}\nYou may delete {}.", error.what(), to_text(run_.contexts())));
@@ -354,6 +355,7 @@ class ExecSession : Session {
   const Path& client_;
   ProgramProcess* program_;
   ProgramProcess* spare_;
+  LateFreeing late_freeing_;
   std::optional<journal::MeetingPlace> place_;
   std::optional<Histories> histories_;
   std::optional<StoredRun> stored_;

@@ -1,5 +1,6 @@
 #include "shared/platform/files.hpp"
 
+#include "shared/platform/machine/slow_close.hpp"
 #include "tests/unit/error_of.hpp"
 #include "tests/unit/temporary_folder.hpp"
 
@@ -14,6 +15,16 @@ class Files : public testing::Test {
 
   TemporaryFolder folder;
 };
+
+TEST_F(Files, ThatAreFreedLateDoNotKeepTheirFolder) {
+  make_folder(folder / "inner");
+  File(folder / "inner/large", File::Mode::update).reserve(65 * mib);
+  LateFreeing late;
+  late.remove(folder / "inner/large");
+  late.remove(folder / "inner/missing");
+  remove_folder_if_empty(folder / "inner");
+  EXPECT_FALSE(path_exists(folder / "inner"));
+}
 
 TEST_F(Files, ReadsAndWritesAtPositions) {
   File file(folder / "ü 日本", File::Mode::update);

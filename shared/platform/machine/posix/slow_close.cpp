@@ -45,10 +45,10 @@ void close_without_waiting(File file) {
   while (child > 0 && ::waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
 }
 
-void remove_without_waiting(const Path& path) {
+void LateFreeing::remove(const Path& path) {
   File file(path, ::open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
   remove_file(path);
-  close_without_waiting(std::move(file));
+  if (is_large_and_nameless(file)) files_.push_back(std::move(file));
 }
 
 }  // namespace stint

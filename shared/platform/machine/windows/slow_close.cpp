@@ -5,6 +5,6 @@ namespace stint {
 void close_without_waiting(File /*file*/) {}
 
 // A file that is still open would keep its folder from being removed.
-void remove_without_waiting(const Path& path) { remove_file(path); }
+void LateFreeing::remove(const Path& path) { remove_file(path); }
 
 }  // namespace stint
