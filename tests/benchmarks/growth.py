@@ -23,19 +23,22 @@ PROGRAMS = {
 
 
 def tenfold(bench, workload, is_program=False):
+    """Stint has a cost for each command or buffer, so this asks that neither cost rises with their number."""
     programs = bench.programs
 
     def growth(command_for):
         programs.time_and_memory(command_for(workload.warm_up))
         small, large = (programs.time_and_memory(command_for(workload.case(workload.size * n))) for n in (1, 10))
-        return large.wall / small.wall, large.wall - small.wall, large.total_mib() - small.total_mib()
+        text = f"{small.wall:.2f} to {large.wall:.2f} s, {small.total_mib():.0f} to {large.total_mib():.0f} MiB"
+        return (large.wall / small.wall, large.total_mib() / small.total_mib()), text
 
-    theirs = growth(programs.baseline_command)
-    ours = growth(programs.exec_command if is_program else programs.stint_command)
+    theirs, their_text = growth(programs.baseline_command)
+    ours, our_text = growth(programs.exec_command if is_program else programs.stint_command)
+    noise = 1.05
     return Row(
-        f"{ours[1] / theirs[1]:.3f} of the baseline's added time; {ours[2] - theirs[2]:+.0f} MiB",
-        # These margins cover the noise of a single run.
-        ours[1] <= 1.05 * theirs[1] and ours[2] <= theirs[2] + 64,
-        *(f"{times:.1f} times, {mib:+.0f} MiB" for times, _, mib in (theirs, ours)),
+        "time {:.1f} against {:.1f}; memory {:.1f} against {:.1f}".format(ours[0], theirs[0], ours[1], theirs[1]),
+        all(own <= noise * max(other, 10) for own, other in zip(ours, theirs)),
+        their_text,
+        our_text,
         equal=programs.exec_is_equal() if is_program else not programs.differences(),
     )

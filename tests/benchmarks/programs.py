@@ -121,8 +121,14 @@ class Programs:
         if process.returncode != expected:
             raise RuntimeError(f"{Path(process.args[0]).name} exited {process.returncode}: {self.last_errors()}")
 
+    @staticmethod
+    def settle():
+        """Otherwise a run would meet the last one's unwritten pages, and a driver that is still ending its worker."""
+        os.sync()
+        time.sleep(0.3)
+
     def wall_time(self, command, **options):
-        os.sync()  # Otherwise this run would pay for what the last one left to be written.
+        self.settle()
         began = time.perf_counter()
         with self.started(command, **options) as process:
             self.wait(process)
@@ -130,7 +136,7 @@ class Programs:
 
     def time_and_memory(self, command):
         peaks = {}
-        os.sync()
+        self.settle()
         began = time.perf_counter()
         with self.started(command) as run:
             parent = psutil.Process(run.pid)
