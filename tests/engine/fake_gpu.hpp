@@ -73,6 +73,8 @@ class FakeGpu {
   std::map<std::string, KernelFunction> kernels;
   // This runs on the queue's thread, and may hold the command up.
   std::function<void(Command)> before_command = [](Command) {};
+  // This runs in the call that enqueues a launch.
+  std::function<void()> before_enqueue = [] {};
   std::function<bool(std::size_t bytes)> has_room_for = [](std::size_t) { return true; };
 
   // This is a loud reset. Every command that has not ended yet ends with an error.

@@ -200,6 +200,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void*
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local, cl_uint count,
                               const cl_event* waits, cl_event* event) {
+  queue->gpu.before_enqueue();
   if (queue->gpu.refuses_launches()) return CL_OUT_OF_RESOURCES;
   KernelCall call{kernel->arguments, dimensions};
   std::copy_n(global, dimensions, call.global.begin());

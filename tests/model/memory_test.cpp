@@ -104,5 +104,25 @@ TEST(ProgramRaces, AgreeWithWhatTheProgramHasReadThroughKillsAndAResume) {
   }
 }
 
+// Downloads would use up their share of the time after 5,000 reads.
+TEST(ProgramRaces, AreSavedAtAnyRateWhereTheProgramReadsAllThatTheyWrite) {
+  RunOptions options;
+  options.settings.checkpoint_every = 1h;
+  ServedRun run(options);
+  Host host;
+  cl_mem winner = host.zeros(1);
+  cl_kernel race = host.kernel(host.build(race_source), "race");
+  set_argument(race, 0, winner);
+  set_argument(race, 1, winner);
+  Words last;
+  for (int step = 0; step < 8000; ++step) {
+    must(client().clEnqueueTask(host.queue, race, 0, nullptr, nullptr));
+    last = host.values(winner);
+  }
+  run.kill_workers();
+  EXPECT_EQ(host.values(winner), last);
+  EXPECT_EQ(run.counters().restarts, 1U);
+}
+
 }  // namespace
 }  // namespace stint::model_test

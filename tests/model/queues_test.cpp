@@ -10,6 +10,7 @@
 #include "tests/model/faults.hpp"
 #include "tests/model/host.hpp"
 #include "tests/model/served_run.hpp"
+#include "worker/queue/launch_feed.hpp"
 
 namespace stint::model_test {
 namespace {
@@ -152,21 +153,38 @@ TEST(Pipeline, GivesEveryReadRightUnderFaults) {
   }
 }
 
-// With so long a backlog, the launches reach the driver through the worker's feed. Each has an argument of
-// its own, and their order decides the result.
-TEST(Backlog, KeepsItsOrderAndArgumentsUnderFaults) {
-  int struck = 0;
-  for (std::uint32_t seed = 0; seed < 3 || struck < 4; ++seed) {
-    GeneratedFaults faults(seed, {FaultKind::refusing, FaultKind::stale, FaultKind::crash}, 1500);
+// With a backlog, launches reach the driver through the worker's feed, unless the program times them.
+class Backlog : public testing::Test {
+ protected:
+  // The first seed has no faults.
+  RunOptions options_with(GeneratedFaults& faults, std::uint32_t seed) {
     RunOptions options = ManyQueues::options([](cl_uint) {});
     options.settings.slice = 200ms;
     options.settings.checkpoint_every = 5ms;
-    options.prepare_worker = [&, add = options.prepare_worker](WorkerThread& worker, const auto* previous) {
+    options.prepare_worker = [&, seed, add = options.prepare_worker](WorkerThread& worker,
+                                                                     const auto* previous) {
       add(worker, previous);
+      worker.gpu.before_enqueue = [this] {
+        fed_launches_.fetch_add(LaunchFeed::is_this_thread() ? 1 : 0, std::memory_order_relaxed);
+      };
       if (seed > 0) faults(worker, previous);
     };
-    const ServedRun run(options);
+    return options;
+  }
+  void TearDown() override { EXPECT_GT(fed_launches_, 100); }
+
+ private:
+  std::atomic<int> fed_launches_ = 0;
+};
+
+// Each launch has an argument of its own, and their order decides the result.
+TEST_F(Backlog, KeepsItsOrderAndArgumentsUnderFaults) {
+  int struck = 0;
+  for (std::uint32_t seed = 0; seed < 3 || struck < 4; ++seed) {
+    GeneratedFaults faults(seed, {FaultKind::refusing, FaultKind::stale, FaultKind::crash}, 1500);
+    const ServedRun run(options_with(faults, seed));
     ManyQueues host;
+    host.queue = host.new_queue();
     const std::array buffers{host.upload({1}), host.upload({2}), host.upload({3})};
     std::array<cl_uint, 3> model{1, 2, 3};
     cl_event gate = host.user_event();
@@ -185,6 +203,43 @@ TEST(Backlog, KeepsItsOrderAndArgumentsUnderFaults) {
     must(client().clSetUserEventStatus(gate, CL_COMPLETE));
     for (std::size_t i = 0; i < buffers.size(); ++i)
       ASSERT_EQ(host.values(buffers.at(i)), Words{model.at(i)});
+    struck += faults.count();
+  }
+}
+
+// A simulation's step reads a flag in its middle, and waits for that with more launches under way. Its copies
+// and proofs then go through the feed too.
+TEST_F(Backlog, GivesAReadInItsMiddleWhatCameBeforeItUnderFaults) {
+  int struck = 0;
+  for (std::uint32_t seed = 0; seed < 2 || struck < 4; ++seed) {
+    GeneratedFaults faults(seed, {FaultKind::refusing, FaultKind::stale, FaultKind::frozen}, 700);
+    const ServedRun run(options_with(faults, seed));
+    ManyQueues host;
+    host.queue = host.new_queue();
+    cl_mem state = host.upload({1});
+    cl_mem flag = host.upload({2});
+    cl_uint model = 1;
+    cl_uint model_flag = 2;
+    const auto advance = [&](cl_uint launches) {
+      for (cl_uint number = 0; number < launches; ++number) {
+        host.fold(host.queue, state, flag, number);
+        model = ManyQueues::folded(model, model_flag, number);
+      }
+    };
+    for (int step = 0; step < 40; ++step) {
+      advance(12);
+      must(client().clEnqueueCopyBuffer(host.queue, state, flag, 0, 0, 4, 0, nullptr, nullptr));
+      model_flag = model;
+      advance(2);
+      const cl_uint expected = model;
+      cl_uint got = 0;
+      cl_event read = nullptr;
+      must(client().clEnqueueReadBuffer(host.queue, state, CL_FALSE, 0, 4, &got, 0, nullptr, &read));
+      advance(20);
+      wait_for(host.keep(read));
+      ASSERT_EQ(got, expected);
+    }
+    ASSERT_EQ(host.values(state), Words{model});
     struck += faults.count();
   }
 }

@@ -96,9 +96,8 @@ void ExecAttempt::restore(const SlotReader* slot) {
   item_ = exec_cursor(from.cursor).item;
   items_ = exec_cursor(from.cursor).items;
   fuel_ = from.cursor.fuel;
-  delivery_.emplace(engine_, *runner_, *races_, feed_, context_.session.device.info.is_cpu(),
+  delivery_.emplace(engine_, *runner_, *races_, context_.session.device.info.is_cpu(),
                     [this](const Difference& difference) { take_difference(difference); });
-  queue.queues.before_own_command = [this] { feed_.drain(); };
 }
 
 ExecCursor ExecAttempt::cursor() const {
@@ -237,7 +236,7 @@ void ExecAttempt::start_with_launch() {
       part.launch.end == launch.items() ? ExecCursor{command + 1} : ExecCursor{command, part.launch.end};
   if (!engine_.begin_slice(outline)) return;
   const bool is_brief = part.is_whole && !outline.careful && outline.forecast.likely < brief_launch;
-  enqueue_part(part, !is_brief || engine_.queue().ended() < engine_.queue().closed());
+  enqueue_part(part, !is_brief || (engine_.queue().in_flight() > 0 && !engine_.queue().follows_launches()));
   if (!part.is_whole || outline.careful || is_suspect()) return end_slice();
   fill_slice(outline);
 }
@@ -296,7 +295,7 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
       const bool is_build = may_build(runner_->record());
       if (is_build && !is_empty) break;
       if (is_build) queue.allow_for_build();
-      if (const auto words = runner_->awaited_words()) {
+      if (const auto words = words_for_proof()) {
         queue.amend(outline);
         return end_slice(words);
       }
@@ -340,6 +339,16 @@ bool ExecAttempt::keeps_filling_for_program() {
   return false;
 }
 
+// Returns the next command's words if it is a small read that ends the slice anyway.
+std::optional<IntegrityCheck::Words> ExecAttempt::words_for_proof() {
+  const auto number = runner_->record().number;
+  const bool is_awaited = runner_->wanted() >= number;
+  const auto words = is_awaited || reads_likely_awaited_ > 0 ? runner_->fetchable_words() : std::nullopt;
+  if (words) last_read_ = number;
+  if (words && !is_awaited) --reads_likely_awaited_;
+  return words;
+}
+
 // Gives a program that is between two calls a moment. Returns false if the open slice should end instead.
 bool ExecAttempt::wait_within_slice() {
   const auto wanted = runner_->wanted();
@@ -362,15 +371,14 @@ double ExecAttempt::progress() const {
 void ExecAttempt::end_slice(const std::optional<IntegrityCheck::Words>& words) {
   if (words) note_command();
   const auto last = runner_->performed() + (words ? 1 : 0);
-  bool saves_races = false;
-  feed_.run([&] {
-    if (last == delivery_->covered()) return engine_.end_slice(cursor(), progress());
-    saves_races = races_->try_download(last, engine_.queue());
-    auto proof = engine_.integrity().ask_for_proof(words);
-    if (words) runner_->perform_fetched(proof.fetched);
-    engine_.end_slice(cursor(), progress(), &proof);
-    delivery_->cover_performed(std::move(proof));
-  });
+  if (last == delivery_->covered()) return feed_.run([&] { engine_.end_slice(cursor(), progress()); });
+  const bool saves_races = races_->try_download(
+      last, engine_.queue(), words ? &std::get<journal::Read>(runner_->record().command) : nullptr);
+  auto proof = engine_.integrity().ask_for_proof(words);
+  if (saves_races) races_->note_fetched(proof.fetched);
+  if (words) runner_->perform_fetched(proof.fetched);
+  engine_.end_slice(cursor(), progress(), &proof);
+  delivery_->cover_performed(std::move(proof));
   follows_read_ |= words.has_value();
   if (saves_races) delivery_->await_all();
 }
@@ -451,6 +459,7 @@ std::uint64_t ExecAttempt::perform_other() {
   const auto await_copies = [this] {
     engine_.queue().wait_for(context_.session.down.tasks.last(), "writing a checkpoint");
   };
+  if (feed_.is_warm() && runner_->try_to_post_copy(queue, feed_)) return 0;
   const auto perform = [&] { runner_->perform(queue, queues.is_beside_others(), await_copies); };
   is_brief ? feed_.run(perform) : perform();
   return read_bytes;

@@ -9,6 +9,7 @@
 #include "shared/slicing/slice_window.hpp"
 #include "worker/opencl/opencl.hpp"
 #include "worker/queue/kernel_ledger.hpp"
+#include "worker/queue/launch_feed.hpp"
 
 namespace stint {
 
@@ -27,12 +28,14 @@ struct QueuedSlice {
   Seconds allowance{};           // The deadline allows this much time for its copies and fills.
   bool may_pass_others = false;  // It has work on a side track, which can hold up earlier slices.
   bool has_only_transfers = false;
+  bool follows_launches = false;  // It began when the launches of the slice before it ended.
   std::vector<Timed> timed;
   std::vector<KernelLedger::Untimed> untimed;
   // These launches are the first of their shape, so the driver may compile for them.
   std::vector<cl::Event> compiling;
   std::vector<std::vector<std::byte>> memory;  // Its commands read this host memory.
-  cl::Event end;
+  ComingEvent end;
+  Clock::time_point closed;
   // Where the device has no clock, this is when the first launch was enqueued.
   std::optional<Clock::time_point> began;
 

@@ -4,9 +4,9 @@
 
 namespace stint {
 
-Seconds SliceMeter::record(const QueuedSlice& slice) {
+Seconds SliceMeter::record(const QueuedSlice& slice, bool is_newest) {
   if (slice.began) return record_by_host(slice);
-  if (slice.timed.empty()) return slice.extent.launches == 0 ? 0s : record_untimed(slice);
+  if (slice.timed.empty()) return slice.extent.launches == 0 ? 0s : record_untimed(slice, is_newest);
   Seconds total{};
   Seconds longest{};
   const Seconds first_start = std::max(profile(slice.timed.front().events.front()).start, busy_until_);
@@ -31,7 +31,7 @@ Seconds SliceMeter::record(const QueuedSlice& slice) {
   }
   // Most short launches are not timed one by one. A lazy compile between them is no part of their time.
   if (slice.timed.size() < slice.extent.launches && slice.compiling.empty()) {
-    busy_until_ = profile(slice.end).end;
+    busy_until_ = profile(slice.end.get()).end;
     kernels_.share_time(slice.untimed, busy_until_ - first_start - total);
     total = busy_until_ - first_start;
   }
@@ -39,10 +39,18 @@ Seconds SliceMeter::record(const QueuedSlice& slice) {
   return count(total, std::max(longest, total - slice.allowance));
 }
 
-// Such a slice was enqueued on an idle device, so its last command has waited for nothing but its launches.
-Seconds SliceMeter::record_untimed(const QueuedSlice& slice) {
+// Such a slice began where the one before it ended. Or it was enqueued on an idle device, and its last
+// command has waited for nothing but its launches.
+Seconds SliceMeter::record_untimed(const QueuedSlice& slice, bool is_newest) {
+  // A program may be waiting, and the driver takes microseconds to answer. So the host times a brief slice.
+  constexpr Seconds brief_slice = 200us;
+  Seconds total = since(slice.closed);
+  if (!is_newest || slice.follows_launches || total > brief_slice) {
+    const cl::Event& end = slice.end.get();
+    const Seconds before = std::exchange(busy_until_, std::max(busy_until_, profile(end).end));
+    total = slice.follows_launches ? busy_until_ - before : time_since_queued(end);
+  }
   if (!slice.compiling.empty()) return {};
-  const Seconds total = time_since_queued(slice.end);
   kernels_.share_time(slice.untimed, total - slice.allowance);
   return count(total, total - slice.allowance);
 }

@@ -21,6 +21,13 @@ Kernel::Shape shape_of_launch(const Box& box, const Extents& local) {
   return {group[0], group[1], group[2], launch_class(box.offset, box.size)};
 }
 
+// Returns whether little can lie between the slice's last launch and a slice that is opened now.
+bool marks_start_of_next(const QueuedSlice& slice) {
+  constexpr Seconds little = 2ms;
+  return slice.extent.launches > 0 && slice.compiling.empty() &&
+         slice.allowance + since(slice.closed) < little;
+}
+
 }  // namespace
 
 SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning, PhaseReporter& phases,
@@ -38,6 +45,7 @@ SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning,
 void SliceQueue::open(const SliceOutline& slice) {
   amend(slice);
   is_open_ = true;
+  open_.follows_launches = !in_flight_.empty() && marks_start_of_next(in_flight_.back());
   // After a failure the supervisor must know exactly what was running, should it happen again.
   if (slice.careful || (tuning_.after_failure && since(started_) < 5s)) heartbeat.insist();
   heartbeat.slices();
@@ -57,11 +65,12 @@ void SliceQueue::begin_launch(const Launch& launch, const std::string& kernel, b
         .launches;
 }
 
-void SliceQueue::close(cl::Event end) {
-  queues.queue().flush();
+void SliceQueue::close(ComingEvent end) {
   // With several queues, what follows a kernel may wait behind another queue's kernel.
-  open_.end = queues.is_forked() && !open_.timed.empty() ? open_.timed.back().events.back() : std::move(end);
+  open_.end = queues.is_forked() && !open_.timed.empty() ? as_coming(open_.timed.back().events.back())
+                                                         : std::move(end);
   open_.may_pass_others = queues.busy_side_tracks() > 0;
+  open_.closed = Clock::now();
   open_.sharing = in_flight_.size() + 1;
   if (!open_.has_only_transfers) window_.add(open_.forecast);
   in_flight_.push_back(std::exchange(open_, {}));
@@ -123,11 +132,12 @@ void SliceQueue::allow_for_bytes(std::uint64_t bytes) {
 void SliceQueue::allow_for_build() { heartbeat.slices(build_deadline * tuning_.patience); }
 
 bool SliceQueue::retire_if_complete() {
-  if (event_status(in_flight_.front().end) != CL_COMPLETE) {
+  if (const ComingEvent& end = in_flight_.front().end;
+      !has_come(end) || event_status(end.get()) != CL_COMPLETE) {
     heartbeat.follow_slices();
     return false;
   }
-  const Seconds took = meter_.record(in_flight_.front());
+  const Seconds took = meter_.record(in_flight_.front(), in_flight_.size() == 1 && !is_open_);
   if (tuning_.watchdog && took >= *tuning_.watchdog * near_limit_share) {
     doubtful_ = true;
     if (!in_flight_.front().extent.minimal) {
@@ -167,7 +177,7 @@ void SliceQueue::wait_until_at_most(std::size_t slices, Seconds spin) {
 void SliceQueue::wait_for_oldest(Seconds spin) {
   is_cpu_ ? heartbeat.before_blocking() : heartbeat.slices();
   // Only a CPU driver sleeps in its own wait. Other drivers may spin, so their events are polled.
-  if (is_cpu_ && in_flight_.front().compiling.empty()) in_flight_.front().end.wait();
+  if (is_cpu_ && in_flight_.front().compiling.empty()) in_flight_.front().end.get().wait();
   // With more work behind this slice, the device stays busy even if the host wakes late. Otherwise the host
   // must wake soon, as it must where a program may be waiting for its data.
   const bool relaxed = paced_slices() > 1 && !in_flight_.front().has_only_transfers;
@@ -189,7 +199,7 @@ void SliceQueue::wait_for_oldest(Seconds spin) {
 
 void SliceQueue::wait_for(const Task& task, const std::string& doing) {
   if (!task.valid()) return;
-  if (!is_ready(task)) queues.flush();
+  if (!is_ready(task)) queues.feed.run([this] { queues.flush(); });
   std::optional<std::uint64_t> announced_bytes;
   if (!in_flight_.empty()) heartbeat.slices();
   for (const auto start = Clock::now(); !is_ready(task);) {

@@ -27,7 +27,8 @@ class SliceQueue {
   CommandQueues queues;
   Heartbeat heartbeat;
 
-  // Between open() and close() the caller enqueues the slice's commands. `end` completes after all of them.
+  // Between open() and close() the caller enqueues the slice's commands. `end` completes after all of them,
+  // and its queue has been flushed by the time that it comes.
   void open(const SliceOutline& slice);
   // For a source that learns only while it enqueues what the open slice holds.
   void amend(const SliceOutline& slice);
@@ -36,7 +37,7 @@ class SliceQueue {
   void begin_launch(const Launch& launch, const std::string& kernel, bool is_timed,
                     const std::optional<Scheduler::Command>& needs = {});
   void end_launch();
-  void close(cl::Event end);
+  void close(ComingEvent end);
 
   // Enqueues a kernel on the current queue. The methods in this group may also be called between slices.
   // With a `local` of zeros the driver chooses. Without `needs_event` the result may be null, since an event
@@ -68,6 +69,8 @@ class SliceQueue {
   // Waits for the task, and rethrows what it threw.
   void wait_for(const Task& task, const std::string& doing);
 
+  // Returns whether the end of the slice before it tells when the open slice begins.
+  [[nodiscard]] bool follows_launches() const { return open_.follows_launches; }
   [[nodiscard]] std::uint64_t closed() const { return ended_ + in_flight_.size(); }
   [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }
   [[nodiscard]] std::uint64_t ended() const { return ended_; }

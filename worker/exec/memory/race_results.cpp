@@ -128,7 +128,7 @@ bool RaceResults::try_make_room(std::size_t side, std::uint64_t bytes) {
   return file.has_value();
 }
 
-bool RaceResults::try_download(CommandNumber last, SliceQueue& queue) {
+bool RaceResults::try_download(CommandNumber last, SliceQueue& queue, const journal::Read* fetched) {
   if (!std::exchange(is_needed_, false)) return false;
   std::vector<Part> parts;
   std::uint64_t bytes = 0;
@@ -137,13 +137,22 @@ bool RaceResults::try_download(CommandNumber last, SliceQueue& queue) {
     bytes += round_up(parts.back().bytes, race_part_alignment);
   }
   const auto table_bytes = round_up(sizeof(RaceHeader) + parts.size() * sizeof(Part), race_part_alignment);
-  if (!is_affordable(parts.size(), bytes) || !try_make_room(1 - newest_, table_bytes + bytes)) return false;
+  is_fetched_ = fetched != nullptr && parts.size() == 1 && parts[0].memory == fetched->from.memory &&
+                parts[0].bytes == fetched->size[0];
+  if (!(is_fetched_ || is_affordable(parts.size(), bytes)) ||
+      !try_make_room(1 - newest_, table_bytes + bytes))
+    return false;
 
   const SharedFile& file = *files_.at(1 - newest_);
   race_header(file).after = 0;
   race_header(file).parts = parts.size();
   std::ranges::copy(std::as_bytes(std::span(parts)), file.bytes().subspan(sizeof(RaceHeader)).begin());
   destination_ = file.bytes().subspan(table_bytes).data();
+  downloading_ = last;
+  has_unsaved_race_ = false;
+  if (is_fetched_) return true;
+
+  queue.queues.feed.drain();
   const auto& ordered = queue.queues.ordered();
   const bool is_staged = bytes <= most_staged_race_bytes;
   if (is_staged && !staging_) staging_.emplace(objects_.context(), transfer_queue_, most_staged_race_bytes);
@@ -155,9 +164,11 @@ bool RaceResults::try_download(CommandNumber last, SliceQueue& queue) {
     enqueue_read(ordered, memory, {}, whole_size(*memory.storage), place);
     place += round_up(part.bytes, race_part_alignment);
   }
-  downloading_ = last;
-  has_unsaved_race_ = false;
   return true;
+}
+
+void RaceResults::note_fetched(std::span<const std::byte> place) {
+  if (is_fetched_) staged_ = place;
 }
 
 void RaceResults::commit(CommandNumber proven) {

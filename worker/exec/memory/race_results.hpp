@@ -32,7 +32,11 @@ class RaceResults {
 
   // Call this at the end of each slice, before its proof. It returns whether a download was needed and
   // affordable, and has been enqueued. Nothing more may then be enqueued until commit() has been called.
-  bool try_download(CommandNumber last, SliceQueue& queue);
+  // `fetched` is a read that the proof will do, or null. If that has all that is to be saved, nothing is
+  // enqueued, and it costs nothing.
+  bool try_download(CommandNumber last, SliceQueue& queue, const journal::Read* fetched);
+  // After a download, this says where the proof puts the bytes of that read.
+  void note_fetched(std::span<const std::byte> place);
   // Call this before the program hears of the commands up to `proven`.
   void commit(CommandNumber proven);
 
@@ -69,6 +73,7 @@ class RaceResults {
   std::optional<PinnedMemory> staging_;
   std::span<const std::byte> staged_;  // This is copied into the file, to `destination_`.
   std::byte* destination_ = nullptr;
+  bool is_fetched_ = false;
 
   Seconds credit_;
   Clock::time_point credited_ = Clock::now();
