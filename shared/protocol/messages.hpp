@@ -121,7 +121,7 @@ struct Saved {
   bool doubtful = false;
   Seconds cost{};  // The slices lost this much time to the checkpoint.
   Counters counters;
-  std::uint64_t work_digest = 0;  // This is like the snapshot's digest, without the engine's own payloads.
+  std::uint64_t work_digest = 0;  // This is like the snapshot's digest, but only of the work's own memory.
 };
 
 // The supervisor remembers this, for later attempts and runs.

@@ -182,6 +182,8 @@ void SlotWriter::keep(const Payload& payload, std::span<const std::byte> checksu
   std::ranges::copy(checksums, table_.subspan(8 * payload.first_chunk).begin());
 }
 
-std::uint64_t SlotWriter::digest(std::uint64_t chunks) const { return checksum(table_.first(8 * chunks)); }
+std::uint64_t SlotWriter::digest(std::uint64_t begin, std::uint64_t end) const {
+  return checksum(table_.first(8 * end).subspan(8 * begin));
+}
 
 }  // namespace stint

@@ -57,9 +57,9 @@ class SlotWriter {
   // A payload that lies in the slot from an earlier checkpoint needs only the checksums that it had then.
   [[nodiscard]] std::vector<std::byte> checksums_of(const Payload& payload) const;
   void keep(const Payload& payload, std::span<const std::byte> checksums);
-  // Returns the checksum of the checksums of all chunks, or of so many at the start.
-  [[nodiscard]] std::uint64_t digest() const { return digest(table_.size() / 8); }
-  [[nodiscard]] std::uint64_t digest(std::uint64_t chunks) const;
+  // Returns the checksum of the checksums of all chunks, or of those from `begin` up to `end`.
+  [[nodiscard]] std::uint64_t digest() const { return digest(0, table_.size() / 8); }
+  [[nodiscard]] std::uint64_t digest(std::uint64_t begin, std::uint64_t end) const;
 
  private:
   File file_;

@@ -69,6 +69,8 @@ class FakeGpu {
   bool shares_arrays = true;
   // A work-item takes this long on the device's clock, unless its kernel is one of Stint's own.
   cl_ulong item_ns = 0;
+  // Otherwise a command seems to have been enqueued when it started, whatever the load on the host.
+  bool tells_when_queued = false;
   // Nothing is compiled. A source builds if each kernel that it declares has a function here.
   std::map<std::string, KernelFunction> kernels;
   // This runs on the queue's thread, and may hold the command up.
@@ -76,6 +78,9 @@ class FakeGpu {
   // This runs in the call that enqueues a launch.
   std::function<void()> before_enqueue = [] {};
   std::function<bool(std::size_t bytes)> has_room_for = [](std::size_t) { return true; };
+
+  // A kernel's function calls this to take longer on the device's clock.
+  static void prolong_command(cl_ulong ns);
 
   // This is a loud reset. Every command that has not ended yet ends with an error.
   void lose() { lost_ = true; }

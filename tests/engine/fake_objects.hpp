@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <thread>
@@ -53,6 +54,7 @@ struct _cl_event {
   std::function<void()> work;
   std::vector<cl_event> waits;
   std::atomic<cl_int> status = CL_QUEUED;
+  std::optional<cl_ulong> queued;
   cl_ulong start = 0;
   cl_ulong duration_ns = least_duration_ns;
 };

@@ -5,6 +5,18 @@
 #include "shared/base/mutex.hpp"
 #include "tests/engine/fake_objects.hpp"
 
+namespace {
+
+std::atomic<cl_ulong> device_clock = 0;
+thread_local _cl_event* running_command = nullptr;
+
+}  // namespace
+
+void stint::engine_test::FakeGpu::prolong_command(cl_ulong ns) {
+  running_command->duration_ns += ns;
+  device_clock.fetch_add(ns, std::memory_order_relaxed);
+}
+
 cl_int _cl_event::wait() const {
   while (status > CL_COMPLETE) std::this_thread::sleep_for(std::chrono::microseconds(50));
   return status == CL_COMPLETE ? CL_SUCCESS : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -19,6 +31,7 @@ cl_event _cl_command_queue::add(stint::engine_test::FakeGpu::Command kind, std::
   command.work = std::move(work);
   command.waits.assign(waits, waits + wait_count);
   command.duration_ns += further_ns;
+  if (gpu.tells_when_queued) command.queued = device_clock.load(std::memory_order_relaxed);
   changed_.notify_one();
   if (out != nullptr) *out = &command;
   return &command;
@@ -49,10 +62,10 @@ _cl_event* _cl_command_queue::await_command(std::size_t number) {
 }
 
 void _cl_command_queue::serve() {
-  static std::atomic<cl_ulong> clock = 0;
   for (std::size_t done = 0; _cl_event* command = await_command(done); ++done) {
     for (cl_event earlier : command->waits) earlier->wait();
-    command->start = clock.fetch_add(command->duration_ns, std::memory_order_relaxed);
+    running_command = command;
+    command->start = device_clock.fetch_add(command->duration_ns, std::memory_order_relaxed);
     command->status = CL_RUNNING;
     if (!gpu.is_lost()) gpu.before_command(command->kind);
     if (!gpu.is_lost()) std::exchange(command->work, {})();
@@ -105,6 +118,8 @@ cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t room, void* to
 
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t room, void* to, size_t* size) {
   if (event->status != CL_COMPLETE) return CL_PROFILING_INFO_NOT_AVAILABLE;
+  if (query == CL_PROFILING_COMMAND_QUEUED && event->queued)
+    return Answer{room, to, size}.value(*event->queued);
   return Answer{room, to, size}.value(event->start +
                                       (query == CL_PROFILING_COMMAND_END ? event->duration_ns : 0));
 }

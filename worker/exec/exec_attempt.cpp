@@ -236,7 +236,7 @@ void ExecAttempt::start_with_launch() {
       part.launch.end == launch.items() ? ExecCursor{command + 1} : ExecCursor{command, part.launch.end};
   if (!engine_.begin_slice(outline)) return;
   const bool is_brief = part.is_whole && !outline.careful && outline.forecast.likely < brief_launch;
-  enqueue_part(part, !is_brief || (engine_.queue().in_flight() > 0 && !engine_.queue().follows_launches()));
+  enqueue_part(part, !is_brief);
   if (!part.is_whole || outline.careful || is_suspect()) return end_slice();
   fill_slice(outline);
 }
@@ -372,8 +372,10 @@ void ExecAttempt::end_slice(const std::optional<IntegrityCheck::Words>& words) {
   if (words) note_command();
   const auto last = runner_->performed() + (words ? 1 : 0);
   if (last == delivery_->covered()) return feed_.run([&] { engine_.end_slice(cursor(), progress()); });
+  // Saving waits for the device, which is free only if the program does so too, with nothing behind its read.
+  const bool is_last_word = words && runner_->backlog() == 1 && runner_->wanted() >= last;
   const bool saves_races = races_->try_download(
-      last, engine_.queue(), words ? &std::get<journal::Read>(runner_->record().command) : nullptr);
+      last, engine_.queue(), is_last_word ? &std::get<journal::Read>(runner_->record().command) : nullptr);
   auto proof = engine_.integrity().ask_for_proof(words);
   if (saves_races) races_->note_fetched(proof.fetched);
   if (words) runner_->perform_fetched(proof.fetched);
@@ -388,7 +390,8 @@ void ExecAttempt::enqueue_part(const LaunchPlanner::Part& part, bool must_be_tim
   KernelLaunch& launch = runner_->launch();
   auto& last_timed = timed_at_[part.launch.kind];
   const bool is_timed =
-      must_be_timed || since(last_timed) > between_timings * std::clamp<std::size_t>(timed_at_.size(), 1, 32);
+      must_be_timed || queue.must_time_next_launch() ||
+      since(last_timed) > between_timings * std::clamp<std::size_t>(timed_at_.size(), 1, 32);
   if (is_timed) last_timed = Clock::now();
 
   if (!part.why_uncut.empty())
@@ -423,6 +426,7 @@ bool ExecAttempt::try_to_feed(const Launch& launch, const LaunchPiece& piece) {
   if (!pays || device.is_cpu() || !may_run_side_by_side() || wishes.timing || wishes.verdict ||
       !queue.may_be_bypassed(*piece.kernel, piece.box, piece.local))
     return false;
+  runner_->launch().note_uses();
   runner_->launch().give_arguments(
       [this](std::size_t bytes, const void* value) { feed_.add_argument(bytes, value); });
   feed_.launch(queue.queues.queue()(), piece);

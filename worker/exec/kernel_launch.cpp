@@ -190,6 +190,14 @@ void KernelLaunch::note_use(ObjectTable::Memory& memory, const journal::Paramete
   storage.element_type.assign(parameter.type_name, 0, parameter.type_name.find_last_not_of("* ") + 1);
 }
 
+void KernelLaunch::note_uses() const {
+  for (std::size_t i = 0; i < command_.arguments.size(); ++i) {
+    const auto& argument = command_.arguments[i];
+    if (argument.kind == Argument::Kind::memory && argument.number != 0)
+      note_use(objects_.memory(argument.number), kernel().parameters[i]);
+  }
+}
+
 void KernelLaunch::set_arguments(const std::shared_ptr<Kernel>& target) {
   if (std::exchange(with_arguments_, target) == target) return;
   cl_uint index = 0;
@@ -203,9 +211,7 @@ void KernelLaunch::give_arguments(const std::function<void(std::size_t, const vo
     const auto& argument = command_.arguments[i];
     const auto kind = kernel().parameters[i].kind;
     if (argument.kind == Argument::Kind::memory && argument.number != 0) {
-      auto& memory = objects_.memory(argument.number);
-      set(sizeof(cl_mem), &memory.handle());
-      note_use(memory, kernel().parameters[i]);
+      set(sizeof(cl_mem), &objects_.memory(argument.number).handle());
     } else if (argument.kind == Argument::Kind::memory) {
       set(sizeof(cl_mem), nullptr);
     } else if (argument.kind == Argument::Kind::sampler) {

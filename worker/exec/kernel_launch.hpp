@@ -47,6 +47,9 @@ class KernelLaunch {
   [[nodiscard]] Launcher::Request request_for(const Cursor& at, std::uint64_t end) const;
   // Returns the size of each buffer and of each piece of local memory, and 0 for other arguments.
   [[nodiscard]] std::vector<std::uint64_t> argument_bytes() const;
+  // Marks its memory as used. Call it when the launch runs, since planning it must leave no trace in a
+  // checkpoint's memory.
+  void note_uses() const;
   // This does nothing if the launch's last piece had the same kernel.
   void set_arguments(const std::shared_ptr<Kernel>& target);
   // Gives each argument in turn, as clSetKernelArg takes it.

@@ -110,6 +110,8 @@ SnapshotRequest snapshot_of(const SavedContext& saved, const SavedUntil& previou
   const auto download = [&queue, &down](std::function<void()> work) {
     queue.wait_for(down.tasks.add(std::move(work)), "writing a checkpoint");
   };
+  // It also holds what was learnt of launches that are yet to come, and a repeat stops before those.
+  request.chunks_before_work = divide_up(description.size(), chunk_bytes);
   request.memory.push_back({.contents = std::move(description)});
   for (const auto& storage : saved.runner.objects.storage) {
     if (!has_contents(storage)) continue;

@@ -118,8 +118,8 @@ void Snapshotter::download(Pending& pending) {
   request.snapshot.digest = pending.writer->digest();
   SlotLayout& layout = request.snapshot.layout;
   const auto first_own = layout.payloads.end() - std::ssize(request.own_payloads);
-  pending.work_digest =
-      pending.writer->digest(request.own_payloads.empty() ? layout.chunks : first_own->first_chunk);
+  pending.work_digest = pending.writer->digest(
+      request.chunks_before_work, request.own_payloads.empty() ? layout.chunks : first_own->first_chunk);
   layout.own_payloads.assign(first_own, layout.payloads.end());
   layout.payloads.erase(first_own, layout.payloads.end());
   if (request.source_state) request.snapshot.source_state = request.source_state();

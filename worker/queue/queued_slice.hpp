@@ -29,6 +29,9 @@ struct QueuedSlice {
   bool may_pass_others = false;  // It has work on a side track, which can hold up earlier slices.
   bool has_only_transfers = false;
   bool follows_launches = false;  // It began when the launches of the slice before it ended.
+  bool begins_untimed = false;    // Its first launch has no event.
+  // Since then, the host may have been building while the slice was open and the device had nothing to do.
+  std::optional<Clock::time_point> stalled_since;
   std::vector<Timed> timed;
   std::vector<KernelLedger::Untimed> untimed;
   // These launches are the first of their shape, so the driver may compile for them.
@@ -39,6 +42,7 @@ struct QueuedSlice {
   // Where the device has no clock, this is when the first launch was enqueued.
   std::optional<Clock::time_point> began;
 
+  [[nodiscard]] Seconds stall() const { return closed - stalled_since.value_or(closed); }
   [[nodiscard]] bool may_be_compiling() const {
     const auto is_waiting = [](const cl::Event& event) { return event_status(event) > CL_RUNNING; };
     const auto is_running = [](const cl::Event& event) { return event_status(event) == CL_RUNNING; };

@@ -9,7 +9,7 @@ Seconds SliceMeter::record(const QueuedSlice& slice, bool is_newest) {
   if (slice.timed.empty()) return slice.extent.launches == 0 ? 0s : record_untimed(slice, is_newest);
   Seconds total{};
   Seconds longest{};
-  const Seconds first_start = std::max(profile(slice.timed.front().events.front()).start, busy_until_);
+  const Seconds first_start = start_of(slice);
   for (const auto& [launch, kernel, is_beside_others, events] : slice.timed) {
     Seconds time{};
     Seconds span{};
@@ -32,11 +32,22 @@ Seconds SliceMeter::record(const QueuedSlice& slice, bool is_newest) {
   // Most short launches are not timed one by one. A lazy compile between them is no part of their time.
   if (slice.timed.size() < slice.extent.launches && slice.compiling.empty()) {
     busy_until_ = profile(slice.end.get()).end;
-    kernels_.share_time(slice.untimed, busy_until_ - first_start - total);
-    total = busy_until_ - first_start;
+    const Seconds untimed = std::max<Seconds>(busy_until_ - first_start - slice.stall() - total, 0s);
+    kernels_.share_time(slice.untimed, untimed);
+    total += untimed;
   }
   pacer_.record_slice(slice.extent.launches, total);
   return count(total, std::max(longest, total - slice.allowance));
+}
+
+// Launches that come before the first timed one began where the last slice ended. On an idle device, they are
+// what that one has waited for.
+Seconds SliceMeter::start_of(const QueuedSlice& slice) const {
+  if (slice.begins_untimed && slice.follows_launches) return busy_until_;
+  const cl::Event& first = slice.timed.front().events.front();
+  const auto [start, end] = profile(first);
+  return std::max(slice.begins_untimed ? std::min(start, end - time_since_queued(first)) : start,
+                  busy_until_);
 }
 
 // Such a slice began where the one before it ended. Or it was enqueued on an idle device, and its last
@@ -48,7 +59,8 @@ Seconds SliceMeter::record_untimed(const QueuedSlice& slice, bool is_newest) {
   if (!is_newest || slice.follows_launches || total > brief_slice) {
     const cl::Event& end = slice.end.get();
     const Seconds before = std::exchange(busy_until_, std::max(busy_until_, profile(end).end));
-    total = slice.follows_launches ? busy_until_ - before : time_since_queued(end);
+    total = slice.follows_launches ? std::max<Seconds>(busy_until_ - before - slice.stall(), 0s)
+                                   : time_since_queued(end);
   }
   if (!slice.compiling.empty()) return {};
   kernels_.share_time(slice.untimed, total - slice.allowance);

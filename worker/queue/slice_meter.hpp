@@ -19,6 +19,7 @@ class SliceMeter {
   void forget_clock() { busy_until_ = Seconds::min(); }
 
  private:
+  [[nodiscard]] Seconds start_of(const QueuedSlice& slice) const;
   Seconds record_untimed(const QueuedSlice& slice, bool is_newest);
   Seconds record_by_host(const QueuedSlice& slice);
   Seconds count(Seconds total, Seconds longest);

@@ -55,6 +55,7 @@ void SliceQueue::begin_launch(const Launch& launch, const std::string& kernel, b
                               const std::optional<Scheduler::Command>& needs) {
   needs ? queues.for_command(*needs) : queues.for_launch(launch);
   timing_ = is_timed;
+  if (open_.timed.empty() && !is_timed) open_.begins_untimed = true;
   const auto id = phases_.kernels.id_of(kernel);
   phases_.kernels.count_part(id, launch.at, launch.is_cut());
   // The status should name a kernel before its first slice has ended.
@@ -129,7 +130,14 @@ void SliceQueue::allow_for_bytes(std::uint64_t bytes) {
   open_.allowance += Seconds(static_cast<double>(bytes) / slowest_bytes_per_second);
 }
 
-void SliceQueue::allow_for_build() { heartbeat.slices(build_deadline * tuning_.patience); }
+void SliceQueue::allow_for_build() {
+  if (is_open_ && !open_.stalled_since) open_.stalled_since = Clock::now();
+  heartbeat.slices(build_deadline * tuning_.patience);
+}
+
+bool SliceQueue::must_time_next_launch() const {
+  return open_.timed.empty() && open_.untimed.empty() && !in_flight_.empty() && !open_.follows_launches;
+}
 
 bool SliceQueue::retire_if_complete() {
   if (const ComingEvent& end = in_flight_.front().end;

@@ -69,8 +69,8 @@ class SliceQueue {
   // Waits for the task, and rethrows what it threw.
   void wait_for(const Task& task, const std::string& doing);
 
-  // Returns whether the end of the slice before it tells when the open slice begins.
-  [[nodiscard]] bool follows_launches() const { return open_.follows_launches; }
+  // Returns whether nothing else would tell when the open slice begins on the device.
+  [[nodiscard]] bool must_time_next_launch() const;
   [[nodiscard]] std::uint64_t closed() const { return ended_ + in_flight_.size(); }
   [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }
   [[nodiscard]] std::uint64_t ended() const { return ended_; }
