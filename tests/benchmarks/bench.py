@@ -44,11 +44,11 @@ def killed(make):
 
 
 def tenfold(name):
-    return "10, or as the baseline", lambda bench: growth.tenfold(bench, workload(bench, name))
+    return "as the baseline", lambda bench: growth.tenfold(bench, workload(bench, name))
 
 
 def tenfold_program(make):
-    return "10, or as the baseline", lambda bench: growth.tenfold(bench, make(bench.workloads), is_program=True)
+    return "as the baseline", lambda bench: growth.tenfold(bench, make(bench.workloads), is_program=True)
 
 
 # Each row has a target, and a function that measures it.

@@ -23,7 +23,6 @@ PROGRAMS = {
 
 
 def tenfold(bench, workload, is_program=False):
-    """Stint has a cost for each command or buffer, so this asks that neither cost rises with their number."""
     programs = bench.programs
 
     def growth(command_for):
@@ -37,7 +36,7 @@ def tenfold(bench, workload, is_program=False):
     noise = 1.05
     return Row(
         "time {:.1f} against {:.1f}; memory {:.1f} against {:.1f}".format(ours[0], theirs[0], ours[1], theirs[1]),
-        all(own <= noise * max(other, 10) for own, other in zip(ours, theirs)),
+        all(own <= noise * other for own, other in zip(ours, theirs)),
         their_text,
         our_text,
         equal=programs.exec_is_equal() if is_program else not programs.differences(),

@@ -190,6 +190,23 @@ TEST(ProgramRules, AFullJournalBringsTheCheckpointForward) {
   EXPECT_EQ(run.counters().restarts, 0U);
 }
 
+// Saving these once a second would take far more than a hundredth of the time.
+TEST(ProgramRules, ManySmallBuffersPutTheCheckpointOff) {
+  RunOptions options;
+  options.settings.checkpoint_every.reset();
+  const ServedRun run(options);
+  Host host;
+  cl_mem counts = host.zeros(1);
+  for (int i = 0; i < 4000; ++i)
+    host.make(client().clCreateBuffer, host.context, cl_mem_flags{}, std::size_t{4}, nullptr);
+  wait_for(host.add(counts, 1, 1));
+  const auto before = run.counters().checkpoints;
+  for (const auto began = Clock::now(); since(began) < 2500ms; std::this_thread::sleep_for(20ms))
+    wait_for(host.add(counts, 1, 1));
+  // The time of one may have been chosen while there were fewer buffers.
+  EXPECT_LE(run.counters().checkpoints, before + 1);
+}
+
 TEST(ProgramRules, RepeatedUploadsBringTheCheckpointForwardLongBeforeTheJournalIsFull) {
   const ServedRun run;
   Host host;

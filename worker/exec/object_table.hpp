@@ -100,6 +100,7 @@ class ObjectTable {
   const cl::Sampler& sampler(ObjectId id);
 
   [[nodiscard]] std::uint64_t stored_bytes() const { return stored_bytes_; }
+  [[nodiscard]] std::size_t memory_count() const { return memory_.size(); }
   [[nodiscard]] std::uint64_t bytes_changed_since(CommandNumber command) const;
   [[nodiscard]] ObjectsDescription describe() const;
   // Fills an empty table. The caller then puts back the contents of the storage that has changed.

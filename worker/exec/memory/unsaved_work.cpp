@@ -35,7 +35,9 @@ SavedUntil UnsavedWork::note_snapshot(const SavedContext& saved) {
 std::uint64_t UnsavedWork::bytes_that_snapshots_wait_for() const {
   constexpr std::uint64_t slots = 4;
   const auto bytes = snapshots_ < slots ? objects_.stored_bytes() : objects_.bytes_changed_since(until_.next);
-  return snapshots_ > 0 && bytes <= most_copied_ ? 0 : bytes;
+  // However small it is, a buffer takes as long to list and to fetch as this many bytes do.
+  constexpr std::uint64_t bytes_per_buffer = 256 * kib;
+  return (snapshots_ > 0 && bytes <= most_copied_ ? 0 : bytes) + objects_.memory_count() * bytes_per_buffer;
 }
 
 }  // namespace stint::exec
