@@ -72,9 +72,7 @@ bool Engine::begin_slice(const SliceOutline& outline) {
 
 void Engine::end_slice(const Cursor& next, std::optional<double> progress,
                        const IntegrityCheck::Proof* proof) {
-  const ComingEvent end = proof != nullptr ? proof->read : as_coming(integrity_.tick());
-  if (proof == nullptr) queue_.queues.queue().flush();
-  queue_.close(end);
+  queue_.close(proof != nullptr ? proof->read : integrity_.tick());
   context_.phases.cursor = next;
   context_.phases.progress = progress;
   if (slice_is_careful_) queue_.wait_until_at_most(0);

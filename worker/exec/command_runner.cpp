@@ -233,18 +233,6 @@ void CommandRunner::perform(const cl::CommandQueue& queue, bool is_beside_others
   end_command();
 }
 
-bool CommandRunner::try_to_post_copy(const cl::CommandQueue& queue, LaunchFeed& feed) {
-  const auto* copy = std::get_if<journal::Copy>(&record().command);
-  if (copy == nullptr || record().wishes.timing || record().wishes.verdict) return false;
-  const auto& to = objects_.memory(copy->to.memory);
-  to.storage->changed_at = record().number;
-  feed.post([queue, &from = objects_.memory(copy->from.memory), &to, command = *copy] {
-    return enqueue_copy(queue, from, to, command, false);
-  });
-  end_command();
-  return true;
-}
-
 // Returns an empty place for a read that is too large, or finds no room.
 std::span<std::byte> CommandRunner::pinned_place(std::uint64_t bytes) {
   if (delivered() == performed()) small_read_bytes_ = 0;
@@ -254,10 +242,11 @@ std::span<std::byte> CommandRunner::pinned_place(std::uint64_t bytes) {
   return place;
 }
 
-std::optional<IntegrityCheck::Words> CommandRunner::fetchable_words() {
+std::optional<IntegrityCheck::Words> CommandRunner::awaited_words() {
   const auto& current = record();
   const auto* read = std::get_if<journal::Read>(&current.command);
-  if (read == nullptr || current.wishes.timing || current.wishes.verdict) return {};
+  if (read == nullptr || wanted() < current.number || current.wishes.timing || current.wishes.verdict)
+    return {};
   const auto& from = objects_.memory(read->from.memory);
   if (from.is_image || read->from.row_pitch != 0 || read->size != Triple{read->size[0], 1, 1}) return {};
   return IntegrityCheck::words_of(from.handle, read->from.origin[0], read->size[0]);

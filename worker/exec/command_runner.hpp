@@ -53,12 +53,9 @@ class CommandRunner {
   void perform(const cl::CommandQueue& queue, bool is_beside_others,
                const std::function<void()>& await_copies);
 
-  // Performs the command behind the feed's calls, if it is a copy of which the program asks nothing.
-  bool try_to_post_copy(const cl::CommandQueue& queue, LaunchFeed& feed);
-
-  // If the command is a read of a few words, a proof can fetch them. The loop may
+  // If the command is a read of a few words that the program waits for, a proof can fetch them. The loop may
   // then pass the proof's place for them to perform_fetched(), instead of calling perform().
-  std::optional<IntegrityCheck::Words> fetchable_words();
+  std::optional<IntegrityCheck::Words> awaited_words();
   void perform_fetched(std::span<const std::byte> words);
 
   KernelLaunch& launch() { return *launch_; }

@@ -96,8 +96,9 @@ void ExecAttempt::restore(const SlotReader* slot) {
   item_ = exec_cursor(from.cursor).item;
   items_ = exec_cursor(from.cursor).items;
   fuel_ = from.cursor.fuel;
-  delivery_.emplace(engine_, *runner_, *races_, context_.session.device.info.is_cpu(),
+  delivery_.emplace(engine_, *runner_, *races_, feed_, context_.session.device.info.is_cpu(),
                     [this](const Difference& difference) { take_difference(difference); });
+  queue.queues.before_own_command = [this] { feed_.drain(); };
 }
 
 ExecCursor ExecAttempt::cursor() const {
@@ -295,7 +296,7 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
       const bool is_build = may_build(runner_->record());
       if (is_build && !is_empty) break;
       if (is_build) queue.allow_for_build();
-      if (const auto words = words_for_proof()) {
+      if (const auto words = runner_->awaited_words()) {
         queue.amend(outline);
         return end_slice(words);
       }
@@ -339,16 +340,6 @@ bool ExecAttempt::keeps_filling_for_program() {
   return false;
 }
 
-// Returns the next command's words if it is a small read that ends the slice anyway.
-std::optional<IntegrityCheck::Words> ExecAttempt::words_for_proof() {
-  const auto number = runner_->record().number;
-  const bool is_awaited = runner_->wanted() >= number;
-  const auto words = is_awaited || reads_likely_awaited_ > 0 ? runner_->fetchable_words() : std::nullopt;
-  if (words) last_read_ = number;
-  if (words && !is_awaited) --reads_likely_awaited_;
-  return words;
-}
-
 // Gives a program that is between two calls a moment. Returns false if the open slice should end instead.
 bool ExecAttempt::wait_within_slice() {
   const auto wanted = runner_->wanted();
@@ -371,16 +362,19 @@ double ExecAttempt::progress() const {
 void ExecAttempt::end_slice(const std::optional<IntegrityCheck::Words>& words) {
   if (words) note_command();
   const auto last = runner_->performed() + (words ? 1 : 0);
-  if (last == delivery_->covered()) return feed_.run([&] { engine_.end_slice(cursor(), progress()); });
   // Saving waits for the device, which is free only if the program does so too, with nothing behind its read.
-  const bool is_last_word = words && runner_->backlog() == 1 && runner_->wanted() >= last;
-  const bool saves_races = races_->try_download(
-      last, engine_.queue(), is_last_word ? &std::get<journal::Read>(runner_->record().command) : nullptr);
-  auto proof = engine_.integrity().ask_for_proof(words);
-  if (saves_races) races_->note_fetched(proof.fetched);
-  if (words) runner_->perform_fetched(proof.fetched);
-  engine_.end_slice(cursor(), progress(), &proof);
-  delivery_->cover_performed(std::move(proof));
+  const auto* awaited_read =
+      words && runner_->backlog() == 1 ? &std::get<journal::Read>(runner_->record().command) : nullptr;
+  bool saves_races = false;
+  feed_.run([&] {
+    if (last == delivery_->covered()) return engine_.end_slice(cursor(), progress());
+    saves_races = races_->try_download(last, engine_.queue(), awaited_read);
+    auto proof = engine_.integrity().ask_for_proof(words);
+    if (saves_races) races_->note_fetched(proof.fetched);
+    if (words) runner_->perform_fetched(proof.fetched);
+    engine_.end_slice(cursor(), progress(), &proof);
+    delivery_->cover_performed(std::move(proof));
+  });
   follows_read_ |= words.has_value();
   if (saves_races) delivery_->await_all();
 }
@@ -463,7 +457,6 @@ std::uint64_t ExecAttempt::perform_other() {
   const auto await_copies = [this] {
     engine_.queue().wait_for(context_.session.down.tasks.last(), "writing a checkpoint");
   };
-  if (feed_.is_warm() && runner_->try_to_post_copy(queue, feed_)) return 0;
   const auto perform = [&] { runner_->perform(queue, queues.is_beside_others(), await_copies); };
   is_brief ? feed_.run(perform) : perform();
   return read_bytes;

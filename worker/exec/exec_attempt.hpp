@@ -12,6 +12,7 @@
 #include "worker/exec/memory/previews.hpp"
 #include "worker/exec/memory/race_results.hpp"
 #include "worker/exec/memory/unsaved_work.hpp"
+#include "worker/queue/launch_feed.hpp"
 
 namespace stint::exec {
 
@@ -19,7 +20,6 @@ namespace stint::exec {
 class ExecAttempt final : public Attempt, private WorkSource {
  public:
   ExecAttempt(const EngineContext& context, order::Start start);
-  ~ExecAttempt() override { feed_.stop(); }
 
   void run() override;
 
@@ -52,7 +52,6 @@ class ExecAttempt final : public Attempt, private WorkSource {
   // Adds further commands to the open slice for as long as they fit, and ends it.
   void fill_slice(SliceOutline& outline);
   [[nodiscard]] bool keeps_filling_for_program();
-  [[nodiscard]] std::optional<IntegrityCheck::Words> words_for_proof();
   [[nodiscard]] bool wait_within_slice();
   // With `words`, the next command is a read of those, and the slice's proof does it.
   void end_slice(const std::optional<IntegrityCheck::Words>& words = {});
@@ -71,7 +70,6 @@ class ExecAttempt final : public Attempt, private WorkSource {
   EngineContext context_;
   const ExecOrder order_;
   Engine engine_;
-  LaunchFeed& feed_ = engine_.queue().queues.feed;
   std::vector<cl::Device> devices_;
   std::optional<CommandRunner> runner_;
   std::optional<LaunchPlanner> planner_;
@@ -79,6 +77,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   std::optional<RaceResults> races_;
   std::optional<UnsavedWork> unsaved_;
   std::optional<Delivery> delivery_;
+  LaunchFeed feed_;  // It is idle between slices.
 
   bool has_room_ = false;    // The next slice may hold more than transfers.
   std::uint64_t item_ = 0;   // of the launch in progress

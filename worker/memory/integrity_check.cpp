@@ -174,52 +174,35 @@ IntegrityCheck::Proof IntegrityCheck::ask_for_proof(const std::optional<Words>& 
   // Later commands may change the words that are fetched, so they must wait.
   if (fetch) queue_.queues.ordered();
   const auto used = queue_.queues.take_used_tracks();
-  const cl::CommandQueue& main = used.at(Scheduler::main_track).queue;
-  LaunchFeed& feed = queue_.queues.feed;
-  if (!proofs_) feed.run([&] { proofs_.emplace(device_.context, main, most_open_proofs * place_bytes); });
+  const auto& [main, has_only_transfers] = used.at(Scheduler::main_track);
+  if (!proofs_) proofs_.emplace(device_.context, main, most_open_proofs * place_bytes);
   const auto room = proofs_->bytes().subspan(proofs_asked_++ % most_open_proofs * place_bytes, place_bytes);
   const auto room_of = [&](unsigned track) { return room.subspan(4 * proof_cells + track_bytes * track); };
 
   Proof proof;
   const Words words = fetch.value_or(Words{cells_()});
   // The link or the nonce makes the answer differ from every earlier one that a dead device could leave here.
-  if (used.at(Scheduler::main_track).has_only_transfers) {
-    feed.run([&] {
-      write_nonce(main, cells_, chains_.size(), room_of(Scheduler::main_track), &room[sizeof chains_], proof);
-    });
+  if (has_only_transfers) {
+    write_nonce(main, cells_, chains_.size(), room_of(Scheduler::main_track), &room[sizeof chains_], proof);
   } else {
     advance_own_chain();
-    feed.post([this, queue = main(), words] {
-      fetch_.setArg(1, sizeof(cl_mem), &words.buffer);
-      fetch_.setArg(2, static_cast<cl_uint>(Note::fetch) + words.count);
-      fetch_.setArg(4, words.first);
-      enqueue_box(queue, fetch_(), 1, {.size = {1, 1, 1}}, {1, 1, 1}, nullptr);
-      return cl::Event();
-    });
+    fetch_.setArg(1, sizeof(cl_mem), &words.buffer);
+    fetch_.setArg(2, static_cast<cl_uint>(Note::fetch) + words.count);
+    fetch_.setArg(4, words.first);
+    main.enqueueNDRangeKernel(fetch_, cl::NullRange, {1}, {1});
   }
   for (std::size_t i = 0; i < chains_.size(); ++i) proof.answers.push_back({chains_.at(i), &room[4 * i]});
   proof.fetched = room.subspan(sizeof chains_, sizeof(cl_uint) * words.count);
 
   queue_.queues.gathered();
-  if (used.size() > 1) {
-    feed.run([&] {
-      std::vector<cl::Event> side_reads;
-      for (const auto& [number, track] : used) {
-        if (number != Scheduler::main_track)
-          side_reads.push_back(prove_side_track(side_chains_.at(number), track, room_of(number), proof));
-      }
-      main.enqueueBarrierWithWaitList(&side_reads);
-    });
+  std::vector<cl::Event> side_reads;
+  for (const auto& [number, track] : used) {
+    if (number != Scheduler::main_track)
+      side_reads.push_back(prove_side_track(side_chains_.at(number), track, room_of(number), proof));
   }
-  const auto answer = room.first(sizeof chains_ + sizeof(cl_uint) * std::max(1U, words.count));
-  proof.read = feed.post([this, queue = main(), answer] {
-    cl::Event read;
-    check_call(
-        clEnqueueReadBuffer(queue, cells_(), CL_FALSE, 0, answer.size(), answer.data(), 0, nullptr, &read()),
-        "clEnqueueReadBuffer");
-    check_call(clFlush(queue), "clFlush");
-    return read;
-  });
+  if (!side_reads.empty()) main.enqueueBarrierWithWaitList(&side_reads);
+  main.enqueueReadBuffer(cells_, CL_FALSE, 0, sizeof chains_ + sizeof(cl_uint) * std::max(1U, words.count),
+                         room.data(), nullptr, &proof.read);
   return proof;
 }
 

@@ -21,7 +21,7 @@ class IntegrityCheck {
       const std::byte* place = nullptr;
     };
     std::vector<Answer> answers;
-    ComingEvent read;
+    cl::Event read;
     std::span<std::byte> fetched;
   };
   static constexpr std::size_t most_open_proofs = 48;
@@ -61,8 +61,7 @@ class IntegrityCheck {
 
   // A cheaper way to show only that the device lived. It adds a link and reads the chains, after all work so
   // far. Verify the proof once its read is complete, and before `most_open_proofs` more have been asked for.
-  // The same read can fetch some words of a buffer, which saves a command and its wait. It goes behind the
-  // feed's calls, and does not wait for them.
+  // The same read can fetch some words of a buffer, which saves a command and its wait.
   Proof ask_for_proof(const std::optional<Words>& fetch = {});
   // Returns nothing if a proof cannot fetch these bytes.
   static std::optional<Words> words_of(const cl::Memory& buffer, std::uint64_t offset, std::uint64_t bytes);

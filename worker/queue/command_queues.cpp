@@ -35,7 +35,7 @@ const cl::CommandQueue& CommandQueues::queue_of(unsigned track) {
 }
 
 const cl::CommandQueue& CommandQueues::take(const Scheduler::Step& step) {
-  if (fork_ || !step.new_marks.empty() || !step.waits.empty()) feed.drain();
+  if (fork_ || !step.new_marks.empty() || !step.waits.empty()) before_own_command();
   join_fork();
   for (const auto& [track, place] : step.new_marks)
     queue_of(track).enqueueMarkerWithWaitList(nullptr, &marks_[place]);
@@ -108,7 +108,6 @@ const cl::CommandQueue& CommandQueues::for_launch(const Launch& launch) {
 }
 
 cl::Event CommandQueues::mark() {
-  feed.drain();
   cl::Event event;
   ordered().enqueueMarkerWithWaitList(nullptr, &event);
   queue().flush();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <utility>
@@ -8,7 +9,6 @@
 #include "shared/slicing/scheduler.hpp"
 #include "shared/slicing/slice_window.hpp"
 #include "worker/opencl/device.hpp"
-#include "worker/queue/launch_feed.hpp"
 
 namespace stint {
 
@@ -22,9 +22,8 @@ class CommandQueues {
   // The device must outlive the queues.
   explicit CommandQueues(const Device& device);
 
-  // It is idle unless a slice is open or in flight. Whoever gives it launches must stop it before what they
-  // use is destroyed.
-  LaunchFeed feed;
+  // This is called before a mark or a wait is enqueued, since those must follow the commands so far.
+  std::function<void()> before_own_command = [] {};
 
   // Sets how many queues a launch takes turns on from now on, up to `most`.
   void spread_over(unsigned queues) { width_ = queues; }

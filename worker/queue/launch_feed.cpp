@@ -17,15 +17,9 @@ thread_local bool is_feeding_thread = false;
 
 }  // namespace
 
-ComingEvent as_coming(cl::Event event) {
-  std::promise<cl::Event> promise;
-  promise.set_value(std::move(event));
-  return promise.get_future();
-}
-
 bool LaunchFeed::is_this_thread() { return is_feeding_thread; }
 
-void LaunchFeed::stop() {
+LaunchFeed::~LaunchFeed() {
   if (!thread_.joinable()) return;
   Lock lock(mutex_);
   is_ending_ = true;
@@ -60,25 +54,15 @@ void LaunchFeed::flush(cl_command_queue queue) {
   give();
 }
 
-// Returns false, once the feed is idle, if the caller is to do a task itself.
-bool LaunchFeed::takes_task() {
-  if (is_feeding_thread) return false;
-  if (is_idle() && is_asleep_) warm_tasks_ = 0;
-  if (!is_warm()) return drain(), false;
-  --warm_tasks_;
-  return true;
-}
-
-ComingEvent LaunchFeed::post(std::function<cl::Event()> task) {
-  if (!takes_task()) return as_coming(task());
-  next_call().task = std::move(task);
-  ComingEvent event = next_call().result.emplace().get_future();
-  give();
-  return event;
-}
-
 void LaunchFeed::run(const std::function<void()>& task) {
-  post([&task] { return task(), cl::Event(); });
+  if (is_idle() && is_asleep_) warm_tasks_ = 0;
+  if (!is_warm()) {
+    drain();
+    return task();
+  }
+  --warm_tasks_;
+  next_call().task = &task;
+  give();
   drain();
 }
 
@@ -91,7 +75,6 @@ void LaunchFeed::give() {
   }
   if (given_ - done_ == most_calls) wait_until_at_most(most_calls / 2);
   next_call().task = nullptr;
-  next_call().result.reset();
   next_call().kernel = nullptr;
   next_call().arguments.clear();
   next_call().values.clear();
@@ -109,8 +92,8 @@ void LaunchFeed::drain() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-void LaunchFeed::Call::make() {
-  if (result) return result->set_value(task());
+void LaunchFeed::Call::make() const {
+  if (task != nullptr) return (*task)();
   if (kernel == nullptr) return check_call(clFlush(queue), "clFlush");
   for (cl_uint i = 0; i < arguments.size(); ++i) {
     const auto& [bytes, start] = arguments[i];
@@ -132,13 +115,11 @@ bool LaunchFeed::await_call() {
 void LaunchFeed::serve() {
   is_feeding_thread = true;
   for (; await_call(); ++done_) {
-    Call& call = calls_[done_ % most_calls];
     try {
-      if (!failure_) call.make();
+      if (!failure_) calls_[done_ % most_calls].make();
     } catch (...) {
       failure_ = std::current_exception();
     }
-    if (failure_ && call.result) call.result->set_exception(failure_);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <exception>
 #include <functional>
-#include <future>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -14,28 +13,20 @@
 
 namespace stint {
 
-// The event of a command that the feed may not have enqueued yet. If the feed has failed, get() throws that.
-using ComingEvent = std::shared_future<cl::Event>;
-ComingEvent as_coming(cl::Event event);
-inline bool has_come(const ComingEvent& event) { return event.wait_for(0s) == std::future_status::ready; }
-
 // Hands launches to the driver on a thread of its own, in their order. With many short launches the driver's
 // calls set the pace, and the main thread then prepares the next ones meanwhile. Until drain() has returned,
 // the caller must keep all that they use, enqueue nothing itself, and leave their kernels' arguments alone.
 class LaunchFeed {
  public:
-  ~LaunchFeed() { stop(); }
-  // Ends the thread for good, and drops the calls that it has not begun.
-  void stop();
+  // It drops the calls that it has not begun.
+  ~LaunchFeed();
 
   // Call this for each argument of the next launch in turn, with what clSetKernelArg takes.
   void add_argument(std::size_t bytes, const void* value);
   void launch(cl_command_queue queue, const LaunchPiece& piece);
   void flush(cl_command_queue queue);
-  // Has a brief task done behind all calls so far. Soon after a launch, the feed's thread does it, because a
-  // driver's call takes twice as long on a core that has not made the last one. Otherwise it is done at once.
-  ComingEvent post(std::function<cl::Event()> task);
-  // The same, but this waits for it.
+  // Does a brief task behind all calls so far, and waits for it. Soon after a launch, the feed's thread does
+  // it, because a driver's call takes twice as long on a core that has not made the last one.
   void run(const std::function<void()>& task);
 
   // Returns whether the caller is a feed's own thread.
@@ -51,8 +42,7 @@ class LaunchFeed {
     std::optional<std::size_t> start;  // among the values
   };
   struct alignas(64) Call {
-    std::function<cl::Event()> task;
-    std::optional<std::promise<cl::Event>> result;  // of the task
+    const std::function<void()>* task = nullptr;
     cl_command_queue queue = nullptr;
     cl_kernel kernel = nullptr;  // With neither this nor a task, the queue is flushed.
     unsigned dimensions = 1;
@@ -61,12 +51,11 @@ class LaunchFeed {
     std::vector<Argument> arguments;
     std::vector<std::byte> values;
 
-    void make();
+    void make() const;
   };
   static constexpr std::uint64_t most_calls = 256;
 
   Call& next_call() { return calls_[given_ % most_calls]; }
-  [[nodiscard]] bool takes_task();
   void give();
   void wait_until_at_most(std::uint64_t calls);
   [[nodiscard]] bool await_call();

@@ -9,7 +9,6 @@
 #include "shared/slicing/slice_window.hpp"
 #include "worker/opencl/opencl.hpp"
 #include "worker/queue/kernel_ledger.hpp"
-#include "worker/queue/launch_feed.hpp"
 
 namespace stint {
 
@@ -28,8 +27,7 @@ struct QueuedSlice {
   Seconds allowance{};           // The deadline allows this much time for its copies and fills.
   bool may_pass_others = false;  // It has work on a side track, which can hold up earlier slices.
   bool has_only_transfers = false;
-  bool follows_launches = false;  // It began when the launches of the slice before it ended.
-  bool begins_untimed = false;    // Its first launch has no event.
+  bool begins_untimed = false;  // Its first launch has no event.
   // Since then, the host may have been building while the slice was open and the device had nothing to do.
   std::optional<Clock::time_point> stalled_since;
   std::vector<Timed> timed;
@@ -37,7 +35,8 @@ struct QueuedSlice {
   // These launches are the first of their shape, so the driver may compile for them.
   std::vector<cl::Event> compiling;
   std::vector<std::vector<std::byte>> memory;  // Its commands read this host memory.
-  ComingEvent end;
+  cl::Event end;
+  Clock::time_point last_launch;  // It was enqueued at this time.
   Clock::time_point closed;
   // Where the device has no clock, this is when the first launch was enqueued.
   std::optional<Clock::time_point> began;

@@ -4,9 +4,9 @@
 
 namespace stint {
 
-Seconds SliceMeter::record(const QueuedSlice& slice, bool is_newest) {
+Seconds SliceMeter::record(const QueuedSlice& slice) {
   if (slice.began) return record_by_host(slice);
-  if (slice.timed.empty()) return slice.extent.launches == 0 ? 0s : record_untimed(slice, is_newest);
+  if (slice.timed.empty()) return slice.extent.launches == 0 ? 0s : record_untimed(slice);
   Seconds total{};
   Seconds longest{};
   const Seconds first_start = start_of(slice);
@@ -31,7 +31,7 @@ Seconds SliceMeter::record(const QueuedSlice& slice, bool is_newest) {
   }
   // Most short launches are not timed one by one. A lazy compile between them is no part of their time.
   if (slice.timed.size() < slice.extent.launches && slice.compiling.empty()) {
-    busy_until_ = profile(slice.end.get()).end;
+    busy_until_ = profile(slice.end).end;
     const Seconds untimed = std::max<Seconds>(busy_until_ - first_start - slice.stall() - total, 0s);
     kernels_.share_time(slice.untimed, untimed);
     total += untimed;
@@ -40,29 +40,22 @@ Seconds SliceMeter::record(const QueuedSlice& slice, bool is_newest) {
   return count(total, std::max(longest, total - slice.allowance));
 }
 
-// Launches that come before the first timed one began where the last slice ended. On an idle device, they are
-// what that one has waited for.
+// A slice begins untimed only on an idle device. Its first timed launch has then waited for nothing but the
+// others.
 Seconds SliceMeter::start_of(const QueuedSlice& slice) const {
-  if (slice.begins_untimed && slice.follows_launches) return busy_until_;
   const cl::Event& first = slice.timed.front().events.front();
   const auto [start, end] = profile(first);
   return std::max(slice.begins_untimed ? std::min(start, end - time_since_queued(first)) : start,
                   busy_until_);
 }
 
-// Such a slice began where the one before it ended. Or it was enqueued on an idle device, and its last
-// command has waited for nothing but its launches.
-Seconds SliceMeter::record_untimed(const QueuedSlice& slice, bool is_newest) {
+// Such a slice was enqueued on an idle device, so its last command has waited for nothing but its launches.
+Seconds SliceMeter::record_untimed(const QueuedSlice& slice) {
+  if (!slice.compiling.empty()) return {};
   // A program may be waiting, and the driver takes microseconds to answer. So the host times a brief slice.
   constexpr Seconds brief_slice = 200us;
-  Seconds total = since(slice.closed);
-  if (!is_newest || slice.follows_launches || total > brief_slice) {
-    const cl::Event& end = slice.end.get();
-    const Seconds before = std::exchange(busy_until_, std::max(busy_until_, profile(end).end));
-    total = slice.follows_launches ? std::max<Seconds>(busy_until_ - before - slice.stall(), 0s)
-                                   : time_since_queued(end);
-  }
-  if (!slice.compiling.empty()) return {};
+  const Seconds on_host = since(slice.last_launch);
+  const Seconds total = on_host <= brief_slice ? on_host : time_since_queued(slice.end);
   kernels_.share_time(slice.untimed, total - slice.allowance);
   return count(total, total - slice.allowance);
 }

@@ -12,15 +12,15 @@ class SliceMeter {
       : pacer_(pacer), counters_(counters), kernels_(kernels) {}
 
   // Call this for slices in the order of their launching. It returns how long a watchdog may have seen the
-  // slice take. `is_newest` says that no later slice has been opened.
-  Seconds record(const QueuedSlice& slice, bool is_newest);
+  // slice take.
+  Seconds record(const QueuedSlice& slice);
 
   // The next slice is on a device with another clock.
   void forget_clock() { busy_until_ = Seconds::min(); }
 
  private:
   [[nodiscard]] Seconds start_of(const QueuedSlice& slice) const;
-  Seconds record_untimed(const QueuedSlice& slice, bool is_newest);
+  Seconds record_untimed(const QueuedSlice& slice);
   Seconds record_by_host(const QueuedSlice& slice);
   Seconds count(Seconds total, Seconds longest);
 

@@ -21,13 +21,6 @@ Kernel::Shape shape_of_launch(const Box& box, const Extents& local) {
   return {group[0], group[1], group[2], launch_class(box.offset, box.size)};
 }
 
-// Returns whether little can lie between the slice's last launch and a slice that is opened now.
-bool marks_start_of_next(const QueuedSlice& slice) {
-  constexpr Seconds little = 2ms;
-  return slice.extent.launches > 0 && slice.compiling.empty() &&
-         slice.allowance + since(slice.closed) < little;
-}
-
 }  // namespace
 
 SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning, PhaseReporter& phases,
@@ -45,7 +38,6 @@ SliceQueue::SliceQueue(const Device& device, Pacer& pacer, const Tuning& tuning,
 void SliceQueue::open(const SliceOutline& slice) {
   amend(slice);
   is_open_ = true;
-  open_.follows_launches = !in_flight_.empty() && marks_start_of_next(in_flight_.back());
   // After a failure the supervisor must know exactly what was running, should it happen again.
   if (slice.careful || (tuning_.after_failure && since(started_) < 5s)) heartbeat.insist();
   heartbeat.slices();
@@ -66,10 +58,10 @@ void SliceQueue::begin_launch(const Launch& launch, const std::string& kernel, b
         .launches;
 }
 
-void SliceQueue::close(ComingEvent end) {
+void SliceQueue::close(cl::Event end) {
+  queues.queue().flush();
   // With several queues, what follows a kernel may wait behind another queue's kernel.
-  open_.end = queues.is_forked() && !open_.timed.empty() ? as_coming(open_.timed.back().events.back())
-                                                         : std::move(end);
+  open_.end = queues.is_forked() && !open_.timed.empty() ? open_.timed.back().events.back() : std::move(end);
   open_.may_pass_others = queues.busy_side_tracks() > 0;
   open_.closed = Clock::now();
   open_.sharing = in_flight_.size() + 1;
@@ -101,6 +93,7 @@ bool SliceQueue::may_be_bypassed(const Kernel& kernel, const Box& box, const Ext
 }
 
 void SliceQueue::end_launch() {
+  open_.last_launch = Clock::now();
   if (std::exchange(timing_, false) && open_.timed.back().events.empty()) open_.timed.pop_back();
 }
 
@@ -136,16 +129,15 @@ void SliceQueue::allow_for_build() {
 }
 
 bool SliceQueue::must_time_next_launch() const {
-  return open_.timed.empty() && open_.untimed.empty() && !in_flight_.empty() && !open_.follows_launches;
+  return open_.timed.empty() && open_.untimed.empty() && !in_flight_.empty();
 }
 
 bool SliceQueue::retire_if_complete() {
-  if (const ComingEvent& end = in_flight_.front().end;
-      !has_come(end) || event_status(end.get()) != CL_COMPLETE) {
+  if (event_status(in_flight_.front().end) != CL_COMPLETE) {
     heartbeat.follow_slices();
     return false;
   }
-  const Seconds took = meter_.record(in_flight_.front(), in_flight_.size() == 1 && !is_open_);
+  const Seconds took = meter_.record(in_flight_.front());
   if (tuning_.watchdog && took >= *tuning_.watchdog * near_limit_share) {
     doubtful_ = true;
     if (!in_flight_.front().extent.minimal) {
@@ -185,7 +177,7 @@ void SliceQueue::wait_until_at_most(std::size_t slices, Seconds spin) {
 void SliceQueue::wait_for_oldest(Seconds spin) {
   is_cpu_ ? heartbeat.before_blocking() : heartbeat.slices();
   // Only a CPU driver sleeps in its own wait. Other drivers may spin, so their events are polled.
-  if (is_cpu_ && in_flight_.front().compiling.empty()) in_flight_.front().end.get().wait();
+  if (is_cpu_ && in_flight_.front().compiling.empty()) in_flight_.front().end.wait();
   // With more work behind this slice, the device stays busy even if the host wakes late. Otherwise the host
   // must wake soon, as it must where a program may be waiting for its data.
   const bool relaxed = paced_slices() > 1 && !in_flight_.front().has_only_transfers;
@@ -207,7 +199,7 @@ void SliceQueue::wait_for_oldest(Seconds spin) {
 
 void SliceQueue::wait_for(const Task& task, const std::string& doing) {
   if (!task.valid()) return;
-  if (!is_ready(task)) queues.feed.run([this] { queues.flush(); });
+  if (!is_ready(task)) queues.flush();
   std::optional<std::uint64_t> announced_bytes;
   if (!in_flight_.empty()) heartbeat.slices();
   for (const auto start = Clock::now(); !is_ready(task);) {

@@ -27,8 +27,7 @@ class SliceQueue {
   CommandQueues queues;
   Heartbeat heartbeat;
 
-  // Between open() and close() the caller enqueues the slice's commands. `end` completes after all of them,
-  // and its queue has been flushed by the time that it comes.
+  // Between open() and close() the caller enqueues the slice's commands. `end` completes after all of them.
   void open(const SliceOutline& slice);
   // For a source that learns only while it enqueues what the open slice holds.
   void amend(const SliceOutline& slice);
@@ -37,7 +36,7 @@ class SliceQueue {
   void begin_launch(const Launch& launch, const std::string& kernel, bool is_timed,
                     const std::optional<Scheduler::Command>& needs = {});
   void end_launch();
-  void close(ComingEvent end);
+  void close(cl::Event end);
 
   // Enqueues a kernel on the current queue. The methods in this group may also be called between slices.
   // With a `local` of zeros the driver chooses. Without `needs_event` the result may be null, since an event

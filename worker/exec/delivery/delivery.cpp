@@ -2,11 +2,12 @@
 
 namespace stint::exec {
 
-Delivery::Delivery(Engine& engine, CommandRunner& runner, RaceResults& races, bool is_cpu,
-                   std::function<void(const Difference&)> on_difference)
+Delivery::Delivery(Engine& engine, CommandRunner& runner, RaceResults& races, const LaunchFeed& feed,
+                   bool is_cpu, std::function<void(const Difference&)> on_difference)
     : engine_(engine),
       runner_(runner),
       races_(races),
+      feed_(feed),
       spin_(is_cpu ? 0s : longest_spin),
       on_difference_(std::move(on_difference)),
       covered_(runner.performed()),
@@ -37,8 +38,8 @@ void Delivery::tell_of_proven() {
 }
 
 void Delivery::look_and_tell() {
-  const LaunchFeed& feed = engine_.queue().queues.feed;
-  if (since(looked_) < (!feed.is_idle() ? 50us : feed.is_warm() ? 20us : 0us)) return;
+  constexpr Seconds between_looks = 50us;
+  if (!feed_.is_idle() && since(looked_) < between_looks) return;
   engine_.queue().retire_ended();
   tell();
   looked_ = Clock::now();

@@ -6,6 +6,7 @@
 #include "worker/engine/engine.hpp"
 #include "worker/exec/command_runner.hpp"
 #include "worker/exec/memory/race_results.hpp"
+#include "worker/queue/launch_feed.hpp"
 
 namespace stint::exec {
 
@@ -21,9 +22,9 @@ class Delivery {
   // A program that waits for a short slice is answered without a sleep, as its own driver would answer it.
   static constexpr Seconds longest_spin = 4ms;
 
-  // The first three must outlive this. `on_difference` hears of each read that gave other bytes when it was
+  // The first four must outlive this. `on_difference` hears of each read that gave other bytes when it was
   // done again, and may throw.
-  Delivery(Engine& engine, CommandRunner& runner, RaceResults& races, bool is_cpu,
+  Delivery(Engine& engine, CommandRunner& runner, RaceResults& races, const LaunchFeed& feed, bool is_cpu,
            std::function<void(const Difference&)> on_difference);
 
   [[nodiscard]] CommandNumber covered() const { return covered_; }
@@ -33,8 +34,8 @@ class Delivery {
 
   // Tells of the slices that the queue has seen end.
   void tell();
-  // This first asks the driver, but not often while the feed is at work or the driver still has its launches
-  // to pass on, since each question takes the driver's lock. It never waits.
+  // This first asks the driver, but not often while the feed is at work, since the two would take turns at
+  // the driver's lock. It never waits.
   void look_and_tell();
   // These wait for slices, and tell of each as it ends. The command must be covered.
   void await_oldest(Seconds spin = SliceQueue::usual_spin);
@@ -55,6 +56,7 @@ class Delivery {
   Engine& engine_;
   CommandRunner& runner_;
   RaceResults& races_;
+  const LaunchFeed& feed_;
   Clock::time_point looked_;
   Seconds spin_;
   std::function<void(const Difference&)> on_difference_;

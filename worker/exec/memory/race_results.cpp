@@ -152,7 +152,6 @@ bool RaceResults::try_download(CommandNumber last, SliceQueue& queue, const jour
   has_unsaved_race_ = false;
   if (is_fetched_) return true;
 
-  queue.queues.feed.drain();
   const auto& ordered = queue.queues.ordered();
   const bool is_staged = bytes <= most_staged_race_bytes;
   if (is_staged && !staging_) staging_.emplace(objects_.context(), transfer_queue_, most_staged_race_bytes);
