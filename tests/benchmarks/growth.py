@@ -33,10 +33,11 @@ def tenfold(bench, workload, is_program=False):
 
     theirs, their_text = growth(programs.baseline_command)
     ours, our_text = growth(programs.exec_command if is_program else programs.stint_command)
-    noise = 1.05
+    # These cover the noise of a single run. A small process's memory moves by a tenth from sample to sample.
+    time_noise, memory_noise = 1.05, 1.2
     return Row(
         "time {:.1f} against {:.1f}; memory {:.1f} against {:.1f}".format(ours[0], theirs[0], ours[1], theirs[1]),
-        all(own <= noise * other for own, other in zip(ours, theirs)),
+        ours[0] <= time_noise * theirs[0] and ours[1] <= memory_noise * theirs[1],
         their_text,
         our_text,
         equal=programs.exec_is_equal() if is_program else not programs.differences(),
