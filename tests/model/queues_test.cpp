@@ -156,20 +156,28 @@ TEST(Pipeline, GivesEveryReadRightUnderFaults) {
 // With a backlog, launches reach the driver through the worker's feed, unless the program times them.
 class Backlog : public testing::Test {
  protected:
-  // The first seed has no faults.
-  RunOptions options_with(GeneratedFaults& faults, std::uint32_t seed) {
-    RunOptions options = ManyQueues::options([](cl_uint) {});
-    options.settings.slice = 200ms;
-    options.settings.checkpoint_every = 5ms;
-    options.prepare_worker = [&, seed, add = options.prepare_worker](WorkerThread& worker,
-                                                                     const auto* previous) {
-      add(worker, previous);
-      worker.gpu.before_enqueue = [this] {
-        fed_launches_.fetch_add(LaunchFeed::is_this_thread() ? 1 : 0, std::memory_order_relaxed);
+  // Runs the program once without faults, and then with them, for at least so many seeds and four faults.
+  void run_under_faults(std::uint32_t least_seeds, const std::vector<FaultKind>& kinds, int spacing,
+                        const std::function<void(ManyQueues&)>& program) {
+    int struck = 0;
+    for (std::uint32_t seed = 0; (seed < least_seeds || struck < 4) && !HasFatalFailure(); ++seed) {
+      GeneratedFaults faults(seed, kinds, spacing);
+      RunOptions options = ManyQueues::options([](cl_uint) {});
+      options.settings.slice = 200ms;
+      options.settings.checkpoint_every = 5ms;
+      options.prepare_worker = [&, add = options.prepare_worker](WorkerThread& worker, const auto* previous) {
+        add(worker, previous);
+        worker.gpu.before_enqueue = [this] {
+          fed_launches_.fetch_add(LaunchFeed::is_this_thread() ? 1 : 0, std::memory_order_relaxed);
+        };
+        if (seed > 0) faults(worker, previous);
       };
-      if (seed > 0) faults(worker, previous);
-    };
-    return options;
+      const ServedRun run(options);
+      ManyQueues host;
+      host.queue = host.new_queue();
+      program(host);
+      struck += faults.count();
+    }
   }
   void TearDown() override { EXPECT_GT(fed_launches_, 100); }
 
@@ -179,12 +187,7 @@ class Backlog : public testing::Test {
 
 // Each launch has an argument of its own, and their order decides the result.
 TEST_F(Backlog, KeepsItsOrderAndArgumentsUnderFaults) {
-  int struck = 0;
-  for (std::uint32_t seed = 0; seed < 3 || struck < 4; ++seed) {
-    GeneratedFaults faults(seed, {FaultKind::refusing, FaultKind::stale, FaultKind::crash}, 1500);
-    const ServedRun run(options_with(faults, seed));
-    ManyQueues host;
-    host.queue = host.new_queue();
+  run_under_faults(3, {FaultKind::refusing, FaultKind::stale, FaultKind::crash}, 1500, [](ManyQueues& host) {
     const std::array buffers{host.upload({1}), host.upload({2}), host.upload({3})};
     std::array<cl_uint, 3> model{1, 2, 3};
     cl_event gate = host.user_event();
@@ -203,19 +206,13 @@ TEST_F(Backlog, KeepsItsOrderAndArgumentsUnderFaults) {
     must(client().clSetUserEventStatus(gate, CL_COMPLETE));
     for (std::size_t i = 0; i < buffers.size(); ++i)
       ASSERT_EQ(host.values(buffers.at(i)), Words{model.at(i)});
-    struck += faults.count();
-  }
+  });
 }
 
 // A simulation's step reads a flag in its middle, and waits for that with more launches under way. Its copies
 // and proofs then go through the feed too.
 TEST_F(Backlog, GivesAReadInItsMiddleWhatCameBeforeItUnderFaults) {
-  int struck = 0;
-  for (std::uint32_t seed = 0; seed < 2 || struck < 4; ++seed) {
-    GeneratedFaults faults(seed, {FaultKind::refusing, FaultKind::stale, FaultKind::frozen}, 700);
-    const ServedRun run(options_with(faults, seed));
-    ManyQueues host;
-    host.queue = host.new_queue();
+  run_under_faults(2, {FaultKind::refusing, FaultKind::stale, FaultKind::frozen}, 700, [](ManyQueues& host) {
     cl_mem state = host.upload({1});
     cl_mem flag = host.upload({2});
     cl_uint model = 1;
@@ -240,8 +237,7 @@ TEST_F(Backlog, GivesAReadInItsMiddleWhatCameBeforeItUnderFaults) {
       ASSERT_EQ(got, expected);
     }
     ASSERT_EQ(host.values(state), Words{model});
-    struck += faults.count();
-  }
+  });
 }
 
 // Most launches share no memory with those that they wait for, so only the program's own order holds them
