@@ -15,6 +15,7 @@ void fields(Fields& field, SlowRange& range);
 void fields(Fields& field, Snapshot& snapshot);
 void fields(Fields& field, LongLaunch& launch);
 void fields(Fields& field, Counters& counters);
+void fields(Fields& field, Checkpoint& checkpoint);
 void fields(Fields& field, KernelRecord& kernel);
 
 }  // namespace stint

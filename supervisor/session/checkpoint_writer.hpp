@@ -44,10 +44,10 @@ class CheckpointWriter {
   void start_sync();
   // Returns once the newest checkpoint would survive a power cut.
   void sync();
-
- private:
+  // Takes note of the flush under way, if it has ended or with `wait` once it has. It throws if that failed.
   void finish_sync(bool wait);
 
+ private:
   Seconds sync_interval_;
   Monitor& monitor_;
   OtherFiles other_files_;

@@ -107,7 +107,7 @@ void Engine::checkpoint(bool last, bool finished) {
   if (const Cursor& at = request.snapshot.cursor; at.item > 0 || at.fuel > 0)
     request.snapshot.launch_s = kernels().launch_time.count();
   if (finished) request.snapshot.progress = 1;
-  request.will_be_flushed = finished || (last && halt_);
+  request.will_be_flushed = finished ? request.is_flushed_if_finished : last && halt_;
   if (std::exchange(must_secure_progress_, false) || last) request.from_copies = false;
   timer_->taken(source_->boundary());
   snapshotter_.take(to_path(std::exchange(lent_, {})->slot), std::move(request));

@@ -136,6 +136,7 @@ SnapshotRequest JobAttempt::snapshot() {
                                        .progress = schedule_.progress(cursor_),
                                        .layout = slot_layout(plan_, cursor_.rows)},
                           .from_copies = job_.tuning.footprint.copies_snapshot && cursor_.rows == 0,
+                          .is_flushed_if_finished = flushes_last_checkpoint(plan_),
                           .source_state = [this, state]() mutable {
                             state.row_files = rows_.counts();
                             return encode(state);

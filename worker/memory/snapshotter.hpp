@@ -37,8 +37,9 @@ struct SnapshotRequest {
   // If this is set, it gives the room for all copies, which is released after the download. Where it returns
   // a null buffer, the slices wait instead.
   std::function<cl::Buffer(std::uint64_t bytes)> make_room;
-  Seconds preparation{};                 // The slices have waited this long for the request.
-  bool will_be_flushed = false;          // This is only a hint, for SlotWriter.
+  Seconds preparation{};               // The slices have waited this long for the request.
+  bool is_flushed_if_finished = true;  // This and the next are only hints, for SlotWriter.
+  bool will_be_flushed = false;
   std::uint64_t chunks_before_work = 0;  // These may differ when the same work is done again.
   // Gives the snapshot's `source_state`. It is called from a download task, after all earlier ones.
   std::function<std::string()> source_state;

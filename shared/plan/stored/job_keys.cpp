@@ -236,6 +236,7 @@ void fields(Fields& field, Manifest::Covered& covered) {
 void fields(Fields& field, Manifest& manifest) {
   field("fingerprint", manifest.fingerprint);
   field("files", manifest.files);
+  field("last_checkpoint", manifest.last_checkpoint, {});
 }
 
 void fields(Fields& field, RowCount& count) {

@@ -41,4 +41,12 @@ SlotLayout slot_layout(const Plan& plan, std::uint64_t tile_rows) {
   return lay_out_slot(std::move(payloads), header_bytes + element_bytes * most_elements_read(plan));
 }
 
+// Shards are merged from their last checkpoints, and rows count only with theirs. Any other job needs its
+// last checkpoint only to go on, and can make that again from the one before.
+bool flushes_last_checkpoint(const Plan& plan) {
+  constexpr std::uint64_t quickly_flushed_bytes = 16 * mib;
+  return plan.shard || plan.tiles || std::ranges::any_of(plan.buffers, &Buffer::has_row_file) ||
+         slot_layout(plan, 0).file_bytes() < quickly_flushed_bytes;
+}
+
 }  // namespace stint

@@ -23,4 +23,7 @@ std::uint64_t most_elements_read(const Plan& plan);
 // Returns where a job's writable buffers lie in a slot. `tile_rows` is 0 between tiles.
 SlotLayout slot_layout(const Plan& plan, std::uint64_t tile_rows);
 
+// Returns whether a job that finishes waits for the disk to take its last checkpoint, as well as its results.
+bool flushes_last_checkpoint(const Plan& plan);
+
 }  // namespace stint

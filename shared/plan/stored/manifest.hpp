@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "shared/base/non_finite.hpp"
+#include "shared/format/checkpoint.hpp"
 #include "shared/plan/plan.hpp"
 
 namespace stint {
@@ -19,6 +21,8 @@ struct Manifest {
   };
   std::string fingerprint;
   std::map<std::string, Covered> files;
+  // The results were made from the checkpoint that had this header. A run with tiles or shards has none.
+  std::optional<Checkpoint> last_checkpoint;
 };
 
 // Unlike Plan::fingerprint, this fingerprint covers the merge rules.

@@ -75,7 +75,7 @@ SlotFolder slot_folder(const RunLayout& run, const Plan& plan) {
     // A change may make a step fail, and then the next change must come before that step.
     return job_cursor(cursor).stage == 0 && path_exists(changes);
   };
-  folder.outlasts_work = true;
+  folder.outlasts_work = flushes_last_checkpoint(plan);
   folder.start_state = encode(JobState());
   return folder;
 }

@@ -7,6 +7,7 @@
 #include "shared/plan/stored/job_files.hpp"
 #include "shared/plan/stored/job_slot.hpp"
 #include "shared/platform/files.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 
 namespace stint {
 
@@ -80,9 +81,11 @@ std::string steps_note(const RunLayout& run, const Plan& plan) {
   if (plan.tiles || plan.shard || path_exists(run.ledger())) return "";
   std::vector<Fault> ignored;
   const auto slots = survey_slots(run.checkpoints(), plan.fingerprint(), ignored);
-  const bool at_count = !slots.empty() && !job_state(slots.front().snapshot()).flag_set;
-  return step_count_note(
-      plan, at_count ? std::optional(job_cursor(slots.front().snapshot().cursor).step) : std::nullopt);
+  if (slots.empty()) return step_count_note(plan, std::nullopt);
+  const Snapshot end =
+      lost_checkpoint(run, slots.front().checkpoint).value_or(slots.front().checkpoint).snapshot;
+  return step_count_note(plan,
+                         job_state(end).flag_set ? std::nullopt : std::optional(job_cursor(end.cursor).step));
 }
 
 }  // namespace

@@ -134,6 +134,7 @@ bool publish_results(const RunLayout& run, const Plan& whole, std::span<const Pa
   const bool reads_inputs = parts.size() > 1 || (whole.tiles && whole.tiles->select);
   InputGuard inputs(parts.front().layout, reads_inputs ? parts.front().plan : Plan());
   Manifest manifest{results_fingerprint(whole)};
+  if (!whole.tiles && !parts.front().plan.shard) manifest.last_checkpoint = parts.front().stored.checkpoint;
   for (const auto& buffer : whole.buffers) {
     if (buffer.save)
       manifest.files[buffer.name + ".npy"] = write_result(result_file(run, buffer), whole, parts, buffer);

@@ -12,6 +12,7 @@
 #include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/folder/input_guard.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 #include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/folder/position.hpp"
 #include "supervisor/job/input/stream_store.hpp"
@@ -22,6 +23,13 @@
 
 namespace stint {
 namespace {
+
+// A finished run is shown as it ended. Returns whether the part is then left with a header and no slot.
+bool take_lost_header(Part& part) {
+  auto lost = part.layout.is_done() ? lost_checkpoint(part.layout, part.stored.checkpoint) : std::nullopt;
+  if (lost) part.stored = {part.layout.results(), *lost};
+  return lost.has_value();
+}
 
 void read_checkpoints(const RunLayout& run, RunStatus& status) {
   const bool running = status.has_supervisor();
@@ -36,6 +44,7 @@ void read_checkpoints(const RunLayout& run, RunStatus& status) {
     const bool exact = plan.stream() != nullptr && !running;
     part.stored =
         exact ? newest_sound(part.layout, part.plan, ignored) : newest_header(part.layout, part.plan);
+    take_lost_header(part);
     const Checkpoint& checkpoint = part.stored.checkpoint;
     if (exact) status.rows_received = scan_stream(run, *plan.stream(), checkpoint).rows;
     if (checkpoint.sequence > 0)
@@ -80,15 +89,18 @@ void describe_position(ArraySet& set) {
   set.when_filled = " yet.\nTry again once it has run for a second.";
 }
 
+Contents result_contents(const RunLayout& run, const std::string& buffer) {
+  const auto name = buffer + ".npy";
+  check_file(run.results() / name, read_sealed<Manifest>(run.manifest()).files[name]);
+  return npy_contents(run.results() / name);
+}
+
 ArraySet merged_arrays(const RunLayout& run, const std::optional<std::string>& only) {
   ArraySet set{run.results()};
   std::vector<std::string> known;
-  for (const auto& [name, covered] : read_sealed<Manifest>(run.manifest()).files) {
-    const Path file = run.results() / name;
-    known.push_back(to_text(file.stem()));
-    if (only && only != known.back()) continue;
-    check_file(file, covered);
-    set.buffers.push_back(npy_contents(file));
+  for (const auto& file : read_sealed<Manifest>(run.manifest()).files) {
+    known.push_back(to_text(to_path(file.first).stem()));
+    if (!only || only == known.back()) set.buffers.push_back(result_contents(run, known.back()));
   }
   require_known(run.root, only, known);
   return set;
@@ -179,15 +191,21 @@ ArraySet JobView::arrays(const Only& only, bool past_damage) const {
   auto parts = parts_of(run_, plan);
   ArraySet set;
   std::vector<Fault> faults;
+  bool is_lost = false;
   for (Part& part : parts) {
     part.stored =
         past_damage ? newest_sound(part.layout, part.plan, faults) : newest_header(part.layout, part.plan);
+    is_lost = take_lost_header(part);
     const Checkpoint& checkpoint = part.stored.checkpoint;
     if (set.checkpoint && (checkpoint.sequence == 0 ||
                            (set.checkpoint->sequence > 0 && checkpoint.time < set.checkpoint->time)))
       continue;
     set.file = part.stored.slot;
     set.checkpoint = checkpoint;
+  }
+  if (is_lost) {
+    faults.clear();
+    set.warnings.emplace_back("The run's last checkpoint is lost, so its buffers are read from its results.");
   }
   set.warn_of_newer(faults);
   set.position = position_of(parts);
@@ -212,6 +230,14 @@ ArraySet JobView::arrays(const Only& only, bool past_damage) const {
     if (!is_state && (buffer.writable || buffer.shape.front() == 0)) continue;
     known.push_back(buffer.name);
     if (set.is_before_first_checkpoint() || !(only ? only == buffer.name : is_state)) continue;
+    if (is_lost && is_state && !buffer.has_row_file()) {
+      if (buffer.save) set.buffers.push_back(result_contents(run_, buffer.name));
+      if (buffer.save || !only) continue;
+      fail(ExitCode::storage,
+           "'{}' has save = false, and the run's last checkpoint is lost.\n"
+           "To get it, start a new run that saves it.",
+           buffer.name);
+    }
     const bool needs_input = !is_state || parts.size() > 1 || (buffer.tiled && plan.tiles->select);
     if (needs_input && buffer.initial == Initial::file) check_input_contents(run_, buffer.name, buffer.input);
     set.buffers.push_back(assembled_contents(plan, parts, buffer));

@@ -57,6 +57,8 @@ class OpenRun final : public SupervisedWork {
 
   // Returns once the newest checkpoint would survive a power cut.
   void sync() { checkpoints_.sync(); }
+  // Waits only for a flush that is under way.
+  void finish_sync() { checkpoints_.finish_sync(true); }
 
  private:
   CheckpointWriter::OtherFiles rows_and_stream();

@@ -11,6 +11,7 @@
 #include "supervisor/folder/ask_supervisor.hpp"
 #include "supervisor/folder/run_files.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 #include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/job_file/name_use.hpp"
@@ -82,7 +83,7 @@ bool raise_steps(const RunLayout& run, Plan& plan, std::uint64_t steps) {
   if (plan.tiles || plan.shard || path_exists(run.ledger())) {
     refuse("--steps cannot add to a job with tiles or shards: what is finished has had only the old count.");
   }
-  const Snapshot snapshot = newest_header(run, plan).snapshot();
+  const Snapshot snapshot = furthest_snapshot(run, plan);
   if (job_state(snapshot).flag_set) {
     write_error(fmt::format("--steps adds nothing: the job's `{}` has ended it.\n",
                             plan.steps.ends_on_zero ? "while" : "until"));

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "shared/plan/stored/job_files.hpp"
+#include "shared/plan/stored/job_slot.hpp"
 #include "shared/platform/power.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/device/device_choice.hpp"
 #include "supervisor/job/binding/binding.hpp"
 #include "supervisor/job/binding/footprint.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 #include "supervisor/job/folder/position.hpp"
 #include "supervisor/job/job_file/combinations.hpp"
 #include "supervisor/job/job_file/sources.hpp"
@@ -116,6 +118,11 @@ bool RunSession::run_whole(const RunLayout& run, const Plan& plan, const std::fu
         fmt::format("The earlier results stay in {} until new ones replace them.", to_text(run.results())));
   reserve_row_files(run, plan);
   reserve_results(run, plan, false);
+  if (const auto lost = lost_checkpoint(run, open.newest().checkpoint)) {
+    monitor.notice(fmt::format(
+        "The checkpoint that the results were made from is lost, so the work up to {} is done again first.",
+        count_text(steps_done(plan, job_cursor(lost->snapshot.cursor)), "step")));
+  }
   if (plan.steps.raised) monitor.notice(step_count_note(plan, std::nullopt));
   announce(plan, open.newest().checkpoint.sequence > 0);
   if (const auto had = open.newest().checkpoint.changes; had > 0)
@@ -161,14 +168,21 @@ bool RunSession::run_whole(const RunLayout& run, const Plan& plan, const std::fu
                        open.stream()->close() == open.stream()->rows_at_start();
   if (!finished) open.sync();
   if (!finished && !refused) return false;
+  return publish_whole(open, plan) && finished;
+}
+
+bool RunSession::publish_whole(OpenRun& open, Plan whole) {
+  const bool flushes = flushes_last_checkpoint(whole);
+  if (flushes) open.start_sync();
   // Windows cannot shorten a row file while a flush has it mapped.
-  std::ranges::any_of(plan.buffers, &Buffer::has_row_file) ? open.sync() : open.start_sync();
+  if (std::ranges::any_of(whole.buffers, &Buffer::has_row_file)) open.sync();
   // The results' manifest must not name the unchanged job.
-  Plan whole = plan;
   if (const auto had = open.newest().checkpoint.changes; had > 0)
     whole.identity["changes"] = std::to_string(had);
-  return publish_results(run, whole, std::array{open.as_part()}, monitor.patience(), [&] { open.sync(); }) &&
-         finished;
+  const bool is_shown = publish_results(open.layout(), whole, std::array{open.as_part()}, monitor.patience(),
+                                        [&] { flushes ? open.sync() : open.finish_sync(); });
+  if (!is_shown) open.sync();
+  return is_shown;
 }
 
 bool RunSession::run_divided(const RunLayout& run, const Plan& plan) {

@@ -47,6 +47,8 @@ class RunSession : public Session {
   bool work_through_pauses(const RunLayout& run, const std::function<bool(const AskRequest&)>& work,
                            const std::function<void()>& sync);
   bool run_whole(const RunLayout& run, const Plan& plan, const std::function<void()>& reopen);
+  // Returns false if another program holds the results for too long.
+  bool publish_whole(OpenRun& open, Plan whole);
   bool run_divided(const RunLayout& run, const Plan& plan);
   void announce(const Plan& plan, bool resumed);
   void dismiss_workers(bool in_a_hurry);

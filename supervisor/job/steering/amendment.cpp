@@ -8,6 +8,7 @@
 #include "shared/plan/stored/job_slot.hpp"
 #include "shared/store/sealed_file.hpp"
 #include "supervisor/job/folder/input_placing.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 #include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/job_file/identity.hpp"
@@ -118,7 +119,7 @@ std::optional<std::uint64_t> amended_count(const Edit& edit, const Plan& first, 
   auto user = first.steps.count ? first.steps.count_used_by.value_or("the first job, perhaps,") : "";
   if (user.empty()) user = amended_user_of_count(edit.run, first);
   if (!user.empty()) edit.refuse_for(fmt::format("{} was given the old count of steps", user));
-  const JobCursor at = job_cursor(newest_header(edit.run, first).snapshot().cursor);
+  const JobCursor at = job_cursor(furthest_snapshot(edit.run, first).cursor);
   if (count && *count < at.step + at.batch)
     edit.refuse_for(fmt::format("the run has begun {} already", count_text(at.step + at.batch, "step")));
   return count;
@@ -153,7 +154,7 @@ void decide_params(const Edit& edit, const Plan& first, const Draft& draft, Chan
 }  // namespace
 
 bool has_steps_left(const RunLayout& run, const Plan& plan) {
-  const Snapshot end = newest_header(run, plan).snapshot();
+  const Snapshot end = furthest_snapshot(run, plan);
   return !plan.tiles && !job_state(end).flag_set &&
          job_cursor(end.cursor).step < plan.steps.count.value_or(UINT64_MAX);
 }

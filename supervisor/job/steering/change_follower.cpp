@@ -5,6 +5,7 @@
 
 #include "shared/plan/schedule.hpp"
 #include "shared/store/sealed_file.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 
 namespace stint {
 
@@ -14,10 +15,12 @@ std::vector<Change> ChangeFollower::start_from(const Checkpoint& checkpoint, boo
   next_place_.reset();
   is_over_ = is_over;
 
+  // A change that came after the results must not alter the work that led to them, if that is done again.
+  const Cursor furthest = lost_checkpoint(run_, checkpoint).value_or(checkpoint).snapshot.cursor;
   std::vector<Change> begun;
   for (const auto count = is_over ? 0 : count_changes(run_); applied_ < count; ++applied_) {
     Change change = read_change(run_, first_, applied_ + 1);
-    const Cursor place = change.place.value_or(next_place_for_change(first_, job_cursor(here)));
+    const Cursor place = change.place.value_or(next_place_for_change(first_, job_cursor(furthest)));
     if (place.before(here)) {
       fail(ExitCode::storage,
            "{} went past the place of change {} without it, as an older Stint would.\n"

@@ -6,6 +6,7 @@
 #include "shared/plan/job_cursor.hpp"
 #include "shared/plan/stored/job_files.hpp"
 #include "supervisor/job/binding/trial_steps.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 #include "supervisor/job/folder/originals.hpp"
 #include "supervisor/job/folder/parts.hpp"
 #include "supervisor/job/job_file/combinations.hpp"
@@ -127,7 +128,7 @@ void give_params(const RunLayout& run, const Plan& first, const Job& job,
   // The new values may switch a stage on.
   plan.note_what_stages_use();
   check_arguments_by_value(plan);
-  const auto step = plan.tiles ? 0 : job_cursor(newest_header(run, first).snapshot().cursor).step;
+  const auto step = plan.tiles ? 0 : job_cursor(furthest_snapshot(run, first).cursor).step;
   try_steps(plan, map_input(run, first.steps.table).bytes(), {}, step);
 }
 
