@@ -264,7 +264,7 @@ void CommandRunner::enqueue(SliceQueue& queue, const LaunchPiece& piece) {
   times_.is_beside_others = queue.queues.is_beside_others();
   judge([&] {
     launch_->note_uses();
-    launch_->set_arguments(piece.kernel);
+    launch_->set_arguments(*piece.kernel);
     return queue.enqueue(*piece.kernel, piece.dimensions, piece.box, piece.local, record().wishes.timing);
   });
 }

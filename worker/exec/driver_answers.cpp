@@ -102,7 +102,7 @@ journal::DriverAnswer suggested_local_size(KernelLaunch& launch, ObjectTable& ob
   const auto& kernel = launch.kernel_as_asked();
   std::array<std::size_t, 3> local{};
   try {
-    launch.set_arguments(kernel);
+    launch.set_arguments(*kernel);
     check_call(ask(cl::CommandQueue(objects.context(), device)(), kernel->handle(), command.dimensions,
                    to_sizes(command.offset).data(), to_sizes(command.global).data(), local.data()),
                "clGetKernelSuggestedLocalWorkSize");

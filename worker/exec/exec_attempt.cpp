@@ -249,7 +249,7 @@ bool ExecAttempt::take_turn(KernelLaunch& launch) {
   if (!request) return false;
   const auto after = engine_.suspender().take_turn(
       {launch.module(), launch.kernel().name, *request, launch.argument_bytes(),
-       [&](const auto& kernel) { launch.set_arguments(kernel); },
+       [&](const auto& kernel) { launch.set_arguments(*kernel); },
        [&](const LaunchPiece& piece) { runner_->enqueue(engine_.queue(), piece); }, progress()});
   if (!after) return false;
   fuel_ = after->fuel;
@@ -421,8 +421,8 @@ bool ExecAttempt::try_to_feed(const Launch& launch, const LaunchPiece& piece) {
       !queue.may_be_bypassed(*piece.kernel, piece.box, piece.local))
     return false;
   runner_->launch().note_uses();
-  runner_->launch().give_arguments(
-      [this](std::size_t bytes, const void* value) { feed_.add_argument(bytes, value); });
+  runner_->launch().give_arguments(*piece.kernel,
+                                   [this](auto... argument) { feed_.add_argument(argument...); });
   feed_.launch(queue.queues.queue()(), piece);
   return true;
 }

@@ -81,7 +81,7 @@ Triple KernelLaunch::unstated_group(const Cutting& cutting) {
   if (use == GroupUse::none && !is_too_wide) return {};
 
   const auto& as_asked = kernel_as_asked();
-  set_arguments(as_asked);
+  set_arguments(*as_asked);
   auto [group, is_certain, is_too_large] =
       probe_.choice_for({*as_asked, range_, command_.offset, built.recipe().cuts_uneven_groups,
                          built.recipe().takes_suggested_groups});
@@ -198,31 +198,41 @@ void KernelLaunch::note_uses() const {
   }
 }
 
-void KernelLaunch::set_arguments(const std::shared_ptr<Kernel>& target) {
-  if (std::exchange(with_arguments_, target) == target) return;
-  cl_uint index = 0;
-  give_arguments([&index, handle = target->handle()](std::size_t bytes, const void* value) {
-    check_call(clSetKernelArg(handle, index++, bytes, value), "clSetKernelArg");
+void KernelLaunch::set_arguments(Kernel& target) {
+  give_arguments(target, [&target](cl_uint index, std::size_t bytes, const void* value) {
+    check_call(clSetKernelArg(target.handle(), index, bytes, value), "clSetKernelArg");
   });
 }
 
-void KernelLaunch::give_arguments(const std::function<void(std::size_t, const void*)>& set) {
-  for (std::size_t i = 0; i < command_.arguments.size(); ++i) {
-    const auto& argument = command_.arguments[i];
-    const auto kind = kernel().parameters[i].kind;
-    if (argument.kind == Argument::Kind::memory && argument.number != 0) {
-      set(sizeof(cl_mem), &objects_.memory(argument.number).handle());
-    } else if (argument.kind == Argument::Kind::memory) {
-      set(sizeof(cl_mem), nullptr);
-    } else if (argument.kind == Argument::Kind::sampler) {
-      set(sizeof(cl_sampler), &objects_.sampler(argument.number)());
-    } else if (argument.kind == Argument::Kind::local) {
-      set(argument.number, nullptr);
-    } else if (kind == journal::Parameter::Kind::value || kind == journal::Parameter::Kind::unknown) {
-      set(argument.value.size(), argument.value.data());
-    } else {
-      journal::reject("a launch gives plain bytes for an object");
-    }
+void KernelLaunch::give_arguments(Kernel& target, const SetArgument& set) {
+  target.held_arguments.resize(command_.arguments.size());
+  for (cl_uint index = 0; index < command_.arguments.size(); ++index) {
+    const Argument& argument = command_.arguments[index];
+    const auto kind = static_cast<int>(argument.kind);
+    const auto wanted = std::tie(kind, argument.number, argument.value);
+    auto& held = target.held_arguments[index];
+    if (held && *held == wanted) continue;
+    held.reset();  // A driver that refuses the new value may have dropped the old one.
+    give_argument(index, set);
+    held = wanted;
+  }
+}
+
+void KernelLaunch::give_argument(cl_uint index, const SetArgument& set) {
+  const Argument& argument = command_.arguments[index];
+  const auto kind = kernel().parameters[index].kind;
+  if (argument.kind == Argument::Kind::memory && argument.number != 0) {
+    set(index, sizeof(cl_mem), &objects_.memory(argument.number).handle());
+  } else if (argument.kind == Argument::Kind::memory) {
+    set(index, sizeof(cl_mem), nullptr);
+  } else if (argument.kind == Argument::Kind::sampler) {
+    set(index, sizeof(cl_sampler), &objects_.sampler(argument.number)());
+  } else if (argument.kind == Argument::Kind::local) {
+    set(index, argument.number, nullptr);
+  } else if (kind == journal::Parameter::Kind::value || kind == journal::Parameter::Kind::unknown) {
+    set(index, argument.value.size(), argument.value.data());
+  } else {
+    journal::reject("a launch gives plain bytes for an object");
   }
 }
 

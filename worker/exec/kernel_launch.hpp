@@ -50,10 +50,10 @@ class KernelLaunch {
   // Marks its memory as used. Call it when the launch runs, since planning it must leave no trace in a
   // checkpoint's memory.
   void note_uses() const;
-  // This does nothing if the launch's last piece had the same kernel.
-  void set_arguments(const std::shared_ptr<Kernel>& target);
-  // Gives each argument in turn, as clSetKernelArg takes it.
-  void give_arguments(const std::function<void(std::size_t bytes, const void* value)>& set);
+  void set_arguments(Kernel& target);
+  // Gives `set` each argument that the target does not hold already, as clSetKernelArg takes it.
+  using SetArgument = std::function<void(cl_uint index, std::size_t bytes, const void* value)>;
+  void give_arguments(Kernel& target, const SetArgument& set);
 
  private:
   Launcher& launcher() { return program_.built.launcher(command_.kernel); }
@@ -62,6 +62,7 @@ class KernelLaunch {
   GroupUse learn_group_use(const Cutting& cutting);
   Triple unstated_group(const Cutting& cutting);
   bool try_to_show_group(const Triple& group, const Cutting& cutting);
+  void give_argument(cl_uint index, const SetArgument& set);
   void note_use(ObjectTable::Memory& memory, const journal::Parameter& parameter) const;
 
   const journal::Launch& command_;
@@ -69,7 +70,6 @@ class KernelLaunch {
   ObjectTable& objects_;
   ObjectTable::Program& program_;
   GroupProbe& probe_;
-  std::shared_ptr<Kernel> with_arguments_;
   Range range_;
   std::optional<Triple> shown_group_;
   std::optional<Outlook> outlook_;

@@ -8,6 +8,8 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <tuple>
+#include <vector>
 
 #include "shared/base/vocabulary.hpp"
 #include "worker/kernel/compiler.hpp"
@@ -18,6 +20,9 @@ namespace stint {
 
 struct Kernel {
   using Shape = std::array<std::uint64_t, 4>;
+  // Its caller's description of an argument: a kind, a number and a value. A handle would not do, since the
+  // driver may give a new object the handle of a released one.
+  using Argument = std::tuple<int, std::uint64_t, std::string>;
 
   Kernel(const Build& build, const std::string& name);
 
@@ -26,6 +31,9 @@ struct Kernel {
   // Some drivers compile again for each new work-group size, the first offset and the first large range.
   std::set<Shape> launched_shapes;
   Shape last_shape{};
+  // The driver keeps arguments from one launch to the next. A caller that notes them here need not set them
+  // again.
+  std::vector<std::optional<Argument>> held_arguments;
 };
 
 // Its message ends the sentence "The kernel cannot be cut, because".

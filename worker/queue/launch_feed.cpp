@@ -28,9 +28,9 @@ LaunchFeed::~LaunchFeed() {
   thread_.join();
 }
 
-void LaunchFeed::add_argument(std::size_t bytes, const void* value) {
+void LaunchFeed::add_argument(cl_uint index, std::size_t bytes, const void* value) {
   Call& call = next_call();
-  call.arguments.push_back({bytes});
+  call.arguments.push_back({index, bytes});
   if (value == nullptr) return;
   // A driver may read a value as the type that it is.
   const auto start = *(call.arguments.back().start = round_up(call.values.size(), alignof(std::max_align_t)));
@@ -95,9 +95,9 @@ void LaunchFeed::drain() {
 void LaunchFeed::Call::make() const {
   if (task != nullptr) return (*task)();
   if (kernel == nullptr) return check_call(clFlush(queue), "clFlush");
-  for (cl_uint i = 0; i < arguments.size(); ++i) {
-    const auto& [bytes, start] = arguments[i];
-    check_call(clSetKernelArg(kernel, i, bytes, start ? values.data() + *start : nullptr), "clSetKernelArg");
+  for (const auto& [index, bytes, start] : arguments) {
+    check_call(clSetKernelArg(kernel, index, bytes, start ? values.data() + *start : nullptr),
+               "clSetKernelArg");
   }
   enqueue_box(queue, kernel, dimensions, box, local, nullptr);
 }

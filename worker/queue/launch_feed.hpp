@@ -21,8 +21,8 @@ class LaunchFeed {
   // It drops the calls that it has not begun.
   ~LaunchFeed();
 
-  // Call this for each argument of the next launch in turn, with what clSetKernelArg takes.
-  void add_argument(std::size_t bytes, const void* value);
+  // Has an argument set before the next launch. It takes what clSetKernelArg does.
+  void add_argument(cl_uint index, std::size_t bytes, const void* value);
   void launch(cl_command_queue queue, const LaunchPiece& piece);
   void flush(cl_command_queue queue);
   // Does a brief task behind all calls so far, and waits for it. Soon after a launch, the feed's thread does
@@ -38,6 +38,7 @@ class LaunchFeed {
 
  private:
   struct Argument {
+    cl_uint index = 0;
     std::size_t bytes = 0;
     std::optional<std::size_t> start;  // among the values
   };
