@@ -209,6 +209,24 @@ TEST_F(Backlog, KeepsItsOrderAndArgumentsUnderFaults) {
   });
 }
 
+// The worker leaves out an argument that its kernel holds already. Here each stays for a while, and returns.
+TEST_F(Backlog, KeepsArgumentsThatRepeatWhileBuffersAreReplaced) {
+  run_under_faults(2, {FaultKind::refusing, FaultKind::crash}, 700, [](ManyQueues& host) {
+    cl_mem state = host.upload({1});
+    cl_uint model = 1;
+    for (cl_uint round = 0; round < 12; ++round) {
+      cl_mem addend = host.upload({round});
+      for (cl_uint launch = 0; launch < 100; ++launch) {
+        const cl_uint number = launch / 7 % 2;
+        host.fold(host.queue, state, addend, number);
+        model = ManyQueues::folded(model, round, number);
+      }
+      host.release(addend);
+    }
+    ASSERT_EQ(host.values(state), Words{model});
+  });
+}
+
 // A simulation's step reads a flag in its middle, and waits for that with more launches under way. Its copies
 // and proofs then go through the feed too.
 TEST_F(Backlog, GivesAReadInItsMiddleWhatCameBeforeItUnderFaults) {
