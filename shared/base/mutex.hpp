@@ -28,10 +28,20 @@ class STINT_THREAD_SAFETY(capability("mutex")) Mutex {
   std::mutex mutex_;
 };
 
+// A thread that has just let go of this cannot make a new Lock of it ahead of one that was waiting.
+class STINT_THREAD_SAFETY(capability("mutex")) FairMutex : public Mutex {
+  friend class Lock;
+  std::mutex turn_;
+};
+
 // Holds a mutex until it is destroyed.
 class STINT_THREAD_SAFETY(scoped_lockable) Lock {
  public:
   explicit Lock(Mutex& mutex) STINT_THREAD_SAFETY(acquire_capability(mutex)) : held_(mutex.mutex_) {}
+  explicit Lock(FairMutex& mutex) STINT_THREAD_SAFETY(acquire_capability(mutex)) {
+    const std::lock_guard turn(mutex.turn_);
+    held_ = std::unique_lock(mutex.mutex_);
+  }
   ~Lock() STINT_THREAD_SAFETY(release_capability()) {}
 
   void unlock() STINT_THREAD_SAFETY(release_capability()) { held_.unlock(); }

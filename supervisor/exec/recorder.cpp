@@ -82,9 +82,7 @@ void Recorder::follow() {
   while (!is_stopping_) {
     const auto rings = replies_.bell().rings();
     {
-      Lock turn(turn_);
       const Lock lock(mutex_);
-      turn.unlock();
       note_progress();
       attempt([&]() STINT_REQUIRES(mutex_) { record_finished(); });
     }
@@ -186,13 +184,11 @@ void Recorder::write() {
 }
 
 journal::HistoryExtent Recorder::written() {
-  const Lock turn(turn_);
   const Lock lock(mutex_);
   return written_;
 }
 
 void Recorder::catch_up(const ExecCursor& cursor) {
-  const Lock turn(turn_);
   const Lock lock(mutex_);
   journal_.let_go_of_deleted_blocks();
   attempt([&]() STINT_REQUIRES(mutex_) {
@@ -243,37 +239,31 @@ void Recorder::note_progress() {
 }
 
 void Recorder::note_interruption() {
-  const Lock turn(turn_);
   const Lock lock(mutex_);
   is_interrupted_ = true;
 }
 
 void Recorder::note_signal(bool has_come) {
-  const Lock turn(turn_);
   const Lock lock(mutex_);
   if (!is_interrupted_) before_signal_ = has_come ? sent_earlier_ : journal_.published();
 }
 
 void Recorder::forget_signal() {
-  const Lock turn(turn_);
   const Lock lock(mutex_);
   before_signal_.reset();
 }
 
 std::optional<journal::CommandNumber> Recorder::last_before_signal() {
-  const Lock turn(turn_);
   const Lock lock(mutex_);
   return writer_ ? before_signal_ : std::nullopt;
 }
 
 journal::CommandNumber Recorder::last_sent() {
-  const Lock turn(turn_);
   const Lock lock(mutex_);
   return journal_.published();
 }
 
 std::optional<journal::CommandNumber> Recorder::last_before_interruption(bool ended_abruptly) {
-  const Lock turn(turn_);
   const Lock lock(mutex_);
   if (writer_ && before_signal_) return before_signal_;
   const bool is_closed = journal_.is_closed();

@@ -68,10 +68,9 @@ class Recorder {
   Histories& histories_;
   Path folder_;
   std::uint32_t context_;
-  // While the thread runs, this is taken before the mutex. A busy recorder would otherwise take the mutex
-  // again and again, and hold up a commit, a signal, and in the end the worker.
-  Mutex turn_;
-  Mutex mutex_;
+  // A busy recorder would take a plain mutex again and again, and hold up a commit, a signal, and in the end
+  // the worker.
+  FairMutex mutex_;
   journal::JournalReader journal_ STINT_GUARDED_BY(mutex_);
   journal::ReplyFollower replies_;  // Only its bell is used without the mutex.
   std::optional<journal::HistoryWriter> writer_
