@@ -101,9 +101,8 @@ void ObjectTable::create(const journal::CreateSubBuffer& command) {
 
 void ObjectTable::create(const journal::CreateSampler& command) {
   require_new(command.sampler);
-  const cl::Sampler made(context_, command.normalized ? CL_TRUE : CL_FALSE, command.addressing,
-                         command.filter);
-  samplers_[command.sampler] = {command, made};
+  samplers_.try_emplace(command.sampler, command,
+                        kept_samplers_.get(command.normalized, command.addressing, command.filter));
 }
 
 void ObjectTable::add(ObjectId id, Program program) {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "worker/exec/built_recipe.hpp"
+#include "worker/opencl/samplers.hpp"
 
 namespace stint::exec {
 
@@ -118,6 +119,7 @@ class ObjectTable {
   std::map<ObjectId, journal::CreateSubBuffer> sub_buffers_;
   std::map<ObjectId, journal::CreateImageView> buffer_images_;
   std::map<ObjectId, std::pair<journal::CreateSampler, cl::Sampler>> samplers_;
+  Samplers kept_samplers_{context_};
 };
 
 }  // namespace stint::exec

@@ -114,14 +114,13 @@ void Images::copy(std::size_t buffer, bool to_image) {
   image.newest = Newest::both;
 }
 
-cl::Sampler new_sampler(const Device& device, const Sampler& sampler) {
+const cl::Sampler& sampler_for(const Sampler& sampler, Samplers& samplers) {
   // These are in the order of Sampler::Address.
   constexpr std::array<cl_addressing_mode, 5> modes{CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE,
                                                     CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
                                                     CL_ADDRESS_MIRRORED_REPEAT};
-  return {device.context, static_cast<cl_bool>(sampler.normalized),
-          modes.at(static_cast<std::size_t>(sampler.address)),
-          static_cast<cl_filter_mode>(sampler.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST)};
+  return samplers.get(sampler.normalized, modes.at(static_cast<std::size_t>(sampler.address)),
+                      sampler.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST);
 }
 
 }  // namespace stint

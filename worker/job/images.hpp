@@ -5,6 +5,7 @@
 
 #include "shared/plan/plan.hpp"
 #include "worker/memory/image.hpp"
+#include "worker/opencl/samplers.hpp"
 #include "worker/queue/slice_queue.hpp"
 
 namespace stint {
@@ -43,6 +44,6 @@ class Images {
   std::map<std::size_t, Image> images_;
 };
 
-cl::Sampler new_sampler(const Device& device, const Sampler& sampler);
+const cl::Sampler& sampler_for(const Sampler& sampler, Samplers& samplers);
 
 }  // namespace stint

@@ -97,8 +97,7 @@ void StageRunner::set_arguments(const Stage& stage, Kernel& kernel, std::vector<
     } else if (argument.is_image()) {
       hold(buffers_.image(argument.buffer, argument.kind == Kind::written_image)());
     } else if (argument.kind == Kind::sampler) {
-      held.sampler = new_sampler(device_, argument.sampler);
-      hold(held.sampler());
+      hold(sampler_for(argument.sampler, samplers_)());
     } else if (argument.kind == Kind::local) {
       hold(local_bytes = std::max<std::size_t>(1, argument.values.front().count(variables)));
     } else if (argument.kind == Kind::scalar) {

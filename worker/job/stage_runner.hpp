@@ -26,7 +26,6 @@ class StageRunner {
   struct Held {
     std::vector<std::byte> bytes;
     bool is_final = false;
-    cl::Sampler sampler;
   };
   // Remembers a stage's last launch. With short steps the next launch is usually the same, and preparing it
   // again would make the host the bottleneck.
@@ -52,6 +51,7 @@ class StageRunner {
   // Each stage has two entries, for odd and even steps. Each entry has its own kernel, so a swap of buffers
   // sets no argument.
   std::vector<Prepared> stages_;
+  Samplers samplers_{device_.context};
   std::vector<Held> held_by_turn_;
   std::vector<std::byte> value_;
 };

@@ -90,6 +90,29 @@ def test_new_memory_is_zeroed(run):
     assert said(run.run(*program, environment={"MALLOC_PERTURB_": "90"})) == [0] * 4
 
 
+def test_a_released_sampler_lasts_for_launches_that_are_done_again(run):
+    """Beyond its edge, the image gives 0 with the first mode and 1 with the second."""
+    program = python("""
+        look = build('''kernel void look(global uint* sums, read_only image2d_t ones, sampler_t sampler) {
+            uint sum = 0;
+            for (int x = 1; x <= 200; ++x) sum += read_imageui(ones, sampler, (int2)(-x, 0)).x;
+            sums[get_global_id(0)] += sum;
+        }''').look
+        form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT32)
+        ones = cl.Image(context, cl.mem_flags.COPY_HOST_PTR, form, (4, 4), hostbuf=np.ones((4, 4, 4), np.uint32))
+        sums = zeros(64)
+        for mode in [cl.addressing_mode.CLAMP, cl.addressing_mode.CLAMP_TO_EDGE] * 100:
+            sampler = cl.Sampler(context, False, mode, cl.filter_mode.NEAREST)
+            look(queue, (64,), None, sums, ones, sampler).wait()
+            del sampler
+        kill_worker()
+        say(values(sums))
+    """)
+    # These have the C library overwrite all memory that is freed.
+    spoiling = {"MALLOC_PERTURB_": "90", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    assert said(run.run(*program, environment=spoiling)) == [[100 * 200]]
+
+
 def test_the_journal_is_trimmed_at_each_checkpoint(run):
     program = python("""
         array = np.zeros(3 * 2**20, np.uint32)
