@@ -6,6 +6,7 @@
 #include "supervisor/commands/commands.hpp"
 #include "supervisor/folder/ask_supervisor.hpp"
 #include "supervisor/folder/command_word.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 #include "supervisor/job/run/resume_run.hpp"
 #include "supervisor/job/steering/change_text.hpp"
 #include "supervisor/job/steering/import_buffer.hpp"
@@ -27,6 +28,8 @@ void require_stop_to_keep_work(const RunLayout& run) {
 
 ExitCode print_change(const Change& change, const Options& options) {
   print_answer((options.json ? change_json_text(change) : change_text(change)) + '\n');
+  const RunLayout run{to_path(options.target)};
+  if (const auto note = lost_work_note(run, read_plan(run)); !note.empty()) write_error(note + '\n');
   return ExitCode::done;
 }
 

@@ -103,6 +103,10 @@ std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, s
 
 Stored newest_checkpoint(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults) {
   if (auto found = search_slots(search, past_damage, faults)) return std::move(*found);
+  fail_without_checkpoint(search, faults);
+}
+
+void fail_without_checkpoint(const SlotSearch& search, const std::vector<Fault>& faults) {
   fail(ExitCode::storage,
        "{} has no usable checkpoint left. {}\n"
        "Restore the folder from a copy, or start over with: {}",

@@ -55,7 +55,8 @@ struct SlotSearch {
 // Returns the newest checkpoint whose header is sound, or with `past_damage` the newest whose checksums all
 // hold. Whatever it passes over goes to `faults`.
 std::optional<Stored> search_slots(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults);
-// This does the same. If there is no such checkpoint, that is a storage error.
+[[noreturn]] void fail_without_checkpoint(const SlotSearch& search, const std::vector<Fault>& faults);
+// This is search_slots(), but finding no checkpoint is a storage error.
 Stored newest_checkpoint(const SlotSearch& search, bool past_damage, std::vector<Fault>& faults);
 
 }  // namespace stint

@@ -1,19 +1,48 @@
 #include "supervisor/job/folder/lost_checkpoint.hpp"
 
+#include "shared/plan/job_cursor.hpp"
 #include "shared/plan/stored/manifest.hpp"
 #include "shared/store/sealed_file.hpp"
 
 namespace stint {
+namespace {
 
-std::optional<Checkpoint> lost_checkpoint(const RunLayout& run, const Checkpoint& newest) {
+std::optional<Checkpoint> newest_if_any(const RunLayout& run, const Plan& plan) {
+  std::vector<Fault> ignored;
+  const auto slots = survey_slots(run.checkpoints(), plan.fingerprint(), ignored);
+  return slots.empty() ? std::nullopt : std::optional(slots.front().checkpoint);
+}
+
+}  // namespace
+
+std::optional<Checkpoint> lost_checkpoint(const RunLayout& run, const std::optional<Checkpoint>& newest) {
   auto last = try_read_sealed<Manifest>(run.manifest()).value_or(Manifest()).last_checkpoint;
-  if (last && newest.snapshot.cursor.before(last->snapshot.cursor)) return last;
-  return std::nullopt;
+  // A change alters the state and leaves the cursor where it is.
+  if (last && newest && !newest->snapshot.cursor.before(last->snapshot.cursor) &&
+      newest->changes >= last->changes)
+    return std::nullopt;
+  return last;
+}
+
+std::optional<Checkpoint> furthest_header(const RunLayout& run, const Plan& plan) {
+  const auto newest = newest_if_any(run, plan);
+  const auto lost = lost_checkpoint(run, newest);
+  return lost ? lost : newest;
 }
 
 Snapshot furthest_snapshot(const RunLayout& run, const Plan& plan) {
   const Checkpoint newest = newest_header(run, plan).checkpoint;
   return lost_checkpoint(run, newest).value_or(newest).snapshot;
+}
+
+std::string lost_work_note(const RunLayout& run, const Plan& plan) {
+  const auto lost = lost_checkpoint(run, newest_if_any(run, plan));
+  if (!lost || run.is_done()) return "";
+  return fmt::format(
+      "The checkpoint that the results were made from is lost, so the work up to {} is done again first. A "
+      "change "
+      "or `stop --finish` waits until then.",
+      count_text(job_cursor(lost->snapshot.cursor).step, "step"));
 }
 
 }  // namespace stint

@@ -74,26 +74,23 @@ std::string steps_note(const RunLayout& run, const Plan& plan) {
     auto note = step_count_note(plan, std::nullopt);
     const Path earlier = path_exists(run.results()) ? run.results() : run.old_results();
     if (!path_exists(earlier)) return note;
-    return note + fmt::format("{}The results in {} are from before the run went on.", note.empty() ? "" : " ",
-                              to_text(earlier));
+    note += fmt::format("{}The results in {} are from before the run went on.", note.empty() ? "" : " ",
+                        to_text(earlier));
+    const auto lost = lost_work_note(run, plan);
+    return lost.empty() ? note : note + ' ' + lost;
   }
   // Only a whole run without tiles can end early, or be given more steps.
   if (plan.tiles || plan.shard || path_exists(run.ledger())) return "";
-  std::vector<Fault> ignored;
-  const auto slots = survey_slots(run.checkpoints(), plan.fingerprint(), ignored);
-  if (slots.empty()) return step_count_note(plan, std::nullopt);
-  const Snapshot end =
-      lost_checkpoint(run, slots.front().checkpoint).value_or(slots.front().checkpoint).snapshot;
+  const auto end = furthest_header(run, plan);
+  const bool at_count = end && !job_state(end->snapshot).flag_set;
   return step_count_note(plan,
-                         job_state(end).flag_set ? std::nullopt : std::optional(job_cursor(end.cursor).step));
+                         at_count ? std::optional(job_cursor(end->snapshot.cursor).step) : std::nullopt);
 }
 
 }  // namespace
 
 std::uint64_t changes_made(const RunLayout& run, const Plan& plan) {
-  std::vector<Fault> ignored;
-  const auto slots = survey_slots(run.checkpoints(), plan.fingerprint(), ignored);
-  return std::max(count_changes(run), slots.empty() ? 0 : slots.front().checkpoint.changes);
+  return std::max(count_changes(run), furthest_header(run, plan).value_or(Checkpoint()).changes);
 }
 
 std::string results_note(const RunLayout& run, const Plan& plan) {

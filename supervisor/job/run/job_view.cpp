@@ -24,10 +24,18 @@
 namespace stint {
 namespace {
 
-// A finished run is shown as it ended. Returns whether the part is then left with a header and no slot.
-bool take_lost_header(Part& part) {
-  auto lost = part.layout.is_done() ? lost_checkpoint(part.layout, part.stored.checkpoint) : std::nullopt;
-  if (lost) part.stored = {part.layout.results(), *lost};
+// Finds the checkpoint to show of a part. A finished run is shown as it ended, so this returns true if that
+// leaves the part with a header and no slot.
+bool find_checkpoint(Part& part, bool past_damage, std::vector<Fault>& faults) {
+  const SlotSearch search = slot_search(part.layout, part.plan);
+  auto found = search_slots(search, past_damage, faults);
+  const auto lost =
+      part.layout.is_done()
+          ? lost_checkpoint(part.layout, found ? std::optional(found->checkpoint) : std::nullopt)
+          : std::nullopt;
+  if (lost) found = {part.layout.results(), *lost};
+  if (!found) fail_without_checkpoint(search, faults);
+  part.stored = *found;
   return lost.has_value();
 }
 
@@ -42,9 +50,7 @@ void read_checkpoints(const RunLayout& run, RunStatus& status) {
     std::vector<Fault> ignored;
     // A producer starts from `rows_received`, so that must be just what a resume will find.
     const bool exact = plan.stream() != nullptr && !running;
-    part.stored =
-        exact ? newest_sound(part.layout, part.plan, ignored) : newest_header(part.layout, part.plan);
-    take_lost_header(part);
+    find_checkpoint(part, exact, ignored);
     const Checkpoint& checkpoint = part.stored.checkpoint;
     if (exact) status.rows_received = scan_stream(run, *plan.stream(), checkpoint).rows;
     if (checkpoint.sequence > 0)
@@ -193,9 +199,7 @@ ArraySet JobView::arrays(const Only& only, bool past_damage) const {
   std::vector<Fault> faults;
   bool is_lost = false;
   for (Part& part : parts) {
-    part.stored =
-        past_damage ? newest_sound(part.layout, part.plan, faults) : newest_header(part.layout, part.plan);
-    is_lost = take_lost_header(part);
+    is_lost = find_checkpoint(part, past_damage, faults);
     const Checkpoint& checkpoint = part.stored.checkpoint;
     if (set.checkpoint && (checkpoint.sequence == 0 ||
                            (set.checkpoint->sequence > 0 && checkpoint.time < set.checkpoint->time)))
@@ -208,6 +212,7 @@ ArraySet JobView::arrays(const Only& only, bool past_damage) const {
     set.warnings.emplace_back("The run's last checkpoint is lost, so its buffers are read from its results.");
   }
   set.warn_of_newer(faults);
+  if (auto note = lost_work_note(run_, plan); !note.empty()) set.warnings.push_back(std::move(note));
   set.position = position_of(parts);
   if (run_.is_done() && faults.empty()) {
     if (!set.position.progress || job_state(parts.front().stored.snapshot()).flag_set)

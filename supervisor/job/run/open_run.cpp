@@ -10,6 +10,7 @@
 #include "shared/plan/stored/job_slot.hpp"
 #include "shared/platform/files.hpp"
 #include "supervisor/job/binding/footprint.hpp"
+#include "supervisor/job/folder/lost_checkpoint.hpp"
 #include "supervisor/job/steering/change_text.hpp"
 
 namespace stint {
@@ -153,6 +154,8 @@ std::uint64_t OpenRun::digest_of_work(const Snapshot& snapshot) const {
 
 SupervisedWork::Steering OpenRun::attend(Request request) {
   checkpoints_.sync_if_due();
+  // The results must not be replaced by those of an earlier step.
+  if (request == Request::finish && lost_checkpoint(layout(), newest().checkpoint)) request = Request::none;
   JobNews news{.change_waits = changes_.has_new_change()};
   if (!stream_) return {request, news.change_waits ? std::optional(order::News{encode(news)}) : std::nullopt};
   // A streamed job finishes by taking no more rows.

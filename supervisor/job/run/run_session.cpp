@@ -118,11 +118,7 @@ bool RunSession::run_whole(const RunLayout& run, const Plan& plan, const std::fu
         fmt::format("The earlier results stay in {} until new ones replace them.", to_text(run.results())));
   reserve_row_files(run, plan);
   reserve_results(run, plan, false);
-  if (const auto lost = lost_checkpoint(run, open.newest().checkpoint)) {
-    monitor.notice(fmt::format(
-        "The checkpoint that the results were made from is lost, so the work up to {} is done again first.",
-        count_text(steps_done(plan, job_cursor(lost->snapshot.cursor)), "step")));
-  }
+  if (const auto note = lost_work_note(run, plan); !note.empty()) monitor.notice(note);
   if (plan.steps.raised) monitor.notice(step_count_note(plan, std::nullopt));
   announce(plan, open.newest().checkpoint.sequence > 0);
   if (const auto had = open.newest().checkpoint.changes; had > 0)

@@ -77,3 +77,41 @@ def test_readers_are_given_the_results_and_no_earlier_step(written):
         result.seek(4096)
         result.write(b"????")
     assert "fails its checksum" in run.command("export", "state", "state.npy", exits=5).err
+
+
+def test_results_are_read_when_no_checkpoint_is_left(written):
+    run = finished_in_two_parts(written(JOB, KERNELS))
+    run.command("clean")
+    newest_slot(run).unlink()
+    assert run.status()["steps_done"] == 4
+    assert np.array_equal(run.export("state"), mixed(run, 4))
+
+
+def test_a_change_with_no_step_after_it_is_not_lost(written):
+    run = written(JOB, KERNELS)
+    supervisor = run.start()
+    run.advances(supervisor)
+    run.command("stop")
+    supervisor.ends(75)
+    np.save(run.job.folder / "sevens.npy", np.full(64, 7))
+    run.command("import", "state", "sevens.npy")
+    run.command("stop", finish=True)
+    ended = run.results()["state"]
+    assert np.array_equal(ended, mixed(run, run.status()["steps_done"]))
+    newest_slot(run).unlink()
+    assert np.array_equal(run.export("state"), ended)
+
+
+def test_finish_waits_for_the_lost_work(written):
+    run = written(JOB, KERNELS)
+    run.run(set="steps=2", checkpoint_every="1h")
+    run.resume(steps=3000, checkpoint_every="1h")
+    tear(newest_slot(run))
+    run.resume(steps=10**9, stop_after="1us", checkpoint_every="20ms", exits=75)
+    assert "up to 3,000 steps is done again" in run.status()["note"]
+    assert "up to 3,000 steps is done again" in run.command("export", "state", "state.npy").err
+    assert "up to 3,000 steps is done again" in run.command("set", "gain=1").err
+    run.command("stop", finish=True)
+    steps = run.status()["steps_done"]
+    assert steps >= 3000
+    assert np.array_equal(run.results()["state"], mixed(run, steps))
