@@ -155,7 +155,9 @@ std::uint64_t OpenRun::digest_of_work(const Snapshot& snapshot) const {
 SupervisedWork::Steering OpenRun::attend(Request request) {
   checkpoints_.sync_if_due();
   // The results must not be replaced by those of an earlier step.
-  if (request == Request::finish && lost_checkpoint(layout(), newest().checkpoint)) request = Request::none;
+  const auto lost =
+      request == Request::finish ? lost_checkpoint(layout(), newest().checkpoint) : std::nullopt;
+  if (lost && newest().snapshot().cursor.before(lost->snapshot.cursor)) request = Request::none;
   JobNews news{.change_waits = changes_.has_new_change()};
   if (!stream_) return {request, news.change_waits ? std::optional(order::News{encode(news)}) : std::nullopt};
   // A streamed job finishes by taking no more rows.

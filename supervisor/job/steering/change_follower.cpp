@@ -16,9 +16,11 @@ std::vector<Change> ChangeFollower::start_from(const Checkpoint& checkpoint, boo
   is_over_ = is_over;
 
   // A change that came after the results must not alter the work that led to them, if that is done again.
-  const Cursor furthest = lost_checkpoint(run_, checkpoint).value_or(checkpoint).snapshot.cursor;
+  const auto lost = lost_checkpoint(run_, checkpoint);
+  const Cursor& furthest = lost ? lost->snapshot.cursor : here;
+  const auto count = is_over ? 0 : std::max(count_changes(run_), lost ? lost->changes : 0);
   std::vector<Change> begun;
-  for (const auto count = is_over ? 0 : count_changes(run_); applied_ < count; ++applied_) {
+  for (; applied_ < count; ++applied_) {
     Change change = read_change(run_, first_, applied_ + 1);
     const Cursor place = change.place.value_or(next_place_for_change(first_, job_cursor(furthest)));
     if (place.before(here)) {
@@ -41,6 +43,8 @@ std::vector<Change> ChangeFollower::start_from(const Checkpoint& checkpoint, boo
     returned_ = change.number;
     begun.push_back(std::move(change));
   }
+  // The lost checkpoint is taken again at once, since a request to finish waits for it.
+  if (here.before(furthest) && !is_over && !next_place_) next_place_ = furthest;
   return begun;
 }
 

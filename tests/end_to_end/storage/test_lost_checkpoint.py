@@ -101,16 +101,23 @@ def test_a_change_with_no_step_after_it_is_not_lost(written):
     newest_slot(run).unlink()
     assert np.array_equal(run.export("state"), ended)
 
+    run.resume(steps=10**12, stop_after="1us", checkpoint_every="1h", exits=75)
+    run.command("stop", finish=True)
+    assert np.array_equal(run.results()["state"], mixed(run, run.status()["steps_done"]))
 
-def test_finish_waits_for_the_lost_work(written):
+
+@pytest.mark.parametrize("has_change", [False, True], ids=["plain", "changed"])
+def test_finish_waits_for_the_lost_work(written, has_change):
+    """No checkpoint is due for an hour, and the steps would take longer."""
     run = written(JOB, KERNELS)
     run.run(set="steps=2", checkpoint_every="1h")
     run.resume(steps=3000, checkpoint_every="1h")
     tear(newest_slot(run))
-    run.resume(steps=10**9, stop_after="1us", checkpoint_every="20ms", exits=75)
-    assert "up to 3,000 steps is done again" in run.status()["note"]
-    assert "up to 3,000 steps is done again" in run.command("export", "state", "state.npy").err
-    assert "up to 3,000 steps is done again" in run.command("set", "gain=1").err
+    run.resume(steps=10**12, stop_after="1us", checkpoint_every="1h", exits=75)
+    note = "up to 3,000 steps is done again"
+    assert note in run.status()["note"]
+    assert note in run.command("export", "state", "state.npy").err
+    assert not has_change or note in run.command("set", "gain=1").err
     run.command("stop", finish=True)
     steps = run.status()["steps_done"]
     assert steps >= 3000
