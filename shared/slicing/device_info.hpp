@@ -34,6 +34,8 @@ struct DeviceInfo {
   [[nodiscard]] bool is_on_direct3d() const { return platform == "OpenCLOn12"; }
   // Oclgrind runs commands on the thread that flushes them, and has no locks.
   [[nodiscard]] bool is_thread_safe() const { return platform != "Oclgrind"; }
+  // PoCL frees a released sub-buffer, or an image over a buffer, under queued commands that still need it.
+  [[nodiscard]] bool frees_views_early() const { return platform == "Portable Computing Language"; }
   // Returns whether slices of one launch may run at once, from several queues. OpenCL does not promise that
   // the result is exact, so this is true only where tests have shown that it is.
   [[nodiscard]] bool overlaps_slices() const {

@@ -257,9 +257,16 @@ bool ExecAttempt::take_turn(KernelLaunch& launch) {
   return true;
 }
 
+// A build blocks this thread, so the program first hears of all that came before it. A program may have
+// waited before a release, and work that is done again knows nothing of that wait.
+bool ExecAttempt::needs_idle_device(const journal::Record& record) {
+  const auto* release = std::get_if<journal::Release>(&record.command);
+  return may_build(record) || (release != nullptr && runner_->objects().is_view(release->object) &&
+                               context_.session.device.info.frees_views_early());
+}
+
 void ExecAttempt::start_with_other() {
-  // A build blocks this thread, so the program first hears of all that came before it.
-  if (may_build(runner_->record())) finish_enqueued();
+  if (needs_idle_device(runner_->record())) finish_enqueued();
   SliceOutline outline;
   outline.has_only_transfers = true;
   if (engine_.begin_slice(outline)) fill_slice(outline);
@@ -293,9 +300,8 @@ void ExecAttempt::fill_slice(SliceOutline& outline) {
       if (outline.extent.launches > 0 && runner_->record().predecessors && is_long_read(runner_->record()))
         break;
       outline.has_only_transfers &= is_at_transfer();
-      const bool is_build = may_build(runner_->record());
-      if (is_build && !is_empty) break;
-      if (is_build) queue.allow_for_build();
+      if (!is_empty && needs_idle_device(runner_->record())) break;
+      if (may_build(runner_->record())) queue.allow_for_build();
       if (const auto words = runner_->awaited_words()) {
         queue.amend(outline);
         return end_slice(words);
@@ -451,7 +457,7 @@ std::uint64_t ExecAttempt::perform_other() {
   note_command();
   CommandQueues& queues = engine_.queue().queues;
   const auto needs = may_run_side_by_side() ? needs_of(runner_->record(), runner_->objects()) : std::nullopt;
-  // The driver keeps an object for as long as commands use it, so a release need not wait for them.
+  // A release that must wait has done so, and for any other the driver keeps the object while it is in use.
   const bool is_release = std::holds_alternative<journal::Release>(command);
   const auto& queue = needs ? queues.for_command(*needs) : is_release ? queues.queue() : queues.ordered();
   const auto await_copies = [this] {

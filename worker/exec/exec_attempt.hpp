@@ -40,6 +40,7 @@ class ExecAttempt final : public Attempt, private WorkSource {
   [[nodiscard]] bool is_suspect() const;
   [[nodiscard]] bool may_run_side_by_side() const;
   [[nodiscard]] bool is_at_transfer();
+  [[nodiscard]] bool needs_idle_device(const journal::Record& record);
   [[nodiscard]] bool awaits_race_results() const;
   [[nodiscard]] bool has_reached_race_results() const;
 

@@ -100,6 +100,10 @@ class ObjectTable {
   Program& program(ObjectId id);
   const cl::Sampler& sampler(ObjectId id);
 
+  // Returns whether it is a sub-buffer, or an image over other memory.
+  [[nodiscard]] bool is_view(ObjectId id) const {
+    return sub_buffers_.contains(id) || buffer_images_.contains(id);
+  }
   [[nodiscard]] std::uint64_t stored_bytes() const { return stored_bytes_; }
   [[nodiscard]] std::size_t memory_count() const { return memory_.size(); }
   [[nodiscard]] std::uint64_t bytes_changed_since(CommandNumber command) const;

@@ -90,6 +90,9 @@ def test_new_memory_is_zeroed(run):
     assert said(run.run(*program, environment={"MALLOC_PERTURB_": "90"})) == [0] * 4
 
 
+SPOILS_FREED_MEMORY = {"MALLOC_PERTURB_": "90", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+
+
 def test_a_released_sampler_lasts_for_launches_that_are_done_again(run):
     """Beyond its edge, the image gives 0 with the first mode and 1 with the second."""
     program = python("""
@@ -108,9 +111,26 @@ def test_a_released_sampler_lasts_for_launches_that_are_done_again(run):
         kill_worker()
         say(values(sums))
     """)
-    # These have the C library overwrite all memory that is freed.
-    spoiling = {"MALLOC_PERTURB_": "90", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
-    assert said(run.run(*program, environment=spoiling)) == [[100 * 200]]
+    assert said(run.run(*program, environment=SPOILS_FREED_MEMORY)) == [[100 * 200]]
+
+
+def test_a_released_view_lasts_for_launches_that_are_done_again(run):
+    program = python("""
+        look = build('''kernel void look(global uint* sums, read_only image1d_buffer_t numbers) {
+            uint sum = 0;
+            for (int x = 0; x < 200; ++x) sum += read_imageui(numbers, x).x;
+            sums[get_global_id(0)] += sum;
+        }''').look
+        form = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT32)
+        sums = zeros(64)
+        for number in range(200):
+            numbers = upload(np.full((200, 4), number, np.uint32))
+            look(queue, (64,), None, sums[:256], cl.Image(context, 0, form, (200,), buffer=numbers)).wait()
+        kill_worker()
+        say(values(sums))
+    """)
+    assert said(run.run(*program, environment=SPOILS_FREED_MEMORY)) == [[200 * sum(range(200))]]
+    assert run.status()["restarts"] == 1
 
 
 def test_the_journal_is_trimmed_at_each_checkpoint(run):
