@@ -52,7 +52,8 @@ def ratio_row(pairs, most):
         unflushed=f"{median(unflushed):.3f}",
         equal=pairs.equal,
         plotted=(median(ratios), most),
-        notes=[f"baseline: {pairs.base[-1].details}", counters(pairs.stint[-1])],
+        notes=[f"baseline: {pairs.base[-1].details}", counters(pairs.stint[-1])]
+        + [f"the other build: {counters(timing)}" for timing in pairs.other[-1:]],
     )
 
 

@@ -13,9 +13,15 @@ from workloads import EXAMPLES, Workload, mix_case
 def rounds_for(workloads, items, seconds):
     """The rounds for which one launch of that many items takes this long."""
     rounds = max(4, (2**34 if workloads.on_gpu else 2**24) // max(items, 2**17 if workloads.on_gpu else 256))
-    each = workloads.laps(mix_case("frames", dataset_size=items, rounds=rounds, count=4))["compute"]
-    bare = workloads.laps(mix_case("frames", dataset_size=items, rounds=1, count=4))["compute"]
-    return max(1, round(rounds * seconds / (max(each - bare, each / 10) / 4)))
+
+    def took(each):
+        return workloads.laps(mix_case("frames", dataset_size=items, rounds=each, count=4))["compute"] / 4
+
+    # The time of the read after each launch varies by half, so the launch must take far longer.
+    bare = took(1)
+    while (whole := took(rounds)) < 8 * bare:
+        rounds *= 4
+    return max(1, round(rounds * seconds / (whole - bare)))
 
 
 def counted(workloads, case, trial):
