@@ -39,9 +39,8 @@ std::string lost_work_note(const RunLayout& run, const Plan& plan) {
   const auto lost = lost_checkpoint(run, newest_if_any(run, plan));
   if (!lost || run.is_done()) return "";
   return fmt::format(
-      "The checkpoint that the results were made from is lost, so the work up to {} is done again first. A "
-      "change "
-      "or `stop --finish` waits until then.",
+      "The checkpoint that the results were made from is lost, so the work up to {} is done again first. "
+      "A change or `stop --finish` waits until then.",
       count_text(job_cursor(lost->snapshot.cursor).step, "step"));
 }
 
