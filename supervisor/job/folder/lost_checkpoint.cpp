@@ -9,8 +9,8 @@ namespace {
 
 std::optional<Checkpoint> newest_if_any(const RunLayout& run, const Plan& plan) {
   std::vector<Fault> ignored;
-  const auto slots = survey_slots(run.checkpoints(), plan.fingerprint(), ignored);
-  return slots.empty() ? std::nullopt : std::optional(slots.front().checkpoint);
+  const auto found = search_slots(slot_search(run, plan), false, ignored);
+  return found ? std::optional(found->checkpoint) : std::nullopt;
 }
 
 }  // namespace
@@ -36,8 +36,9 @@ Snapshot furthest_snapshot(const RunLayout& run, const Plan& plan) {
 }
 
 std::string lost_work_note(const RunLayout& run, const Plan& plan) {
+  if (run.is_done() || !path_exists(run.manifest())) return "";
   const auto lost = lost_checkpoint(run, newest_if_any(run, plan));
-  if (!lost || run.is_done()) return "";
+  if (!lost) return "";
   return fmt::format(
       "The checkpoint that the results were made from is lost, so the work up to {} is done again first. "
       "A change or `stop --finish` waits until then.",

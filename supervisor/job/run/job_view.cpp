@@ -95,18 +95,17 @@ void describe_position(ArraySet& set) {
   set.when_filled = " yet.\nTry again once it has run for a second.";
 }
 
-Contents result_contents(const RunLayout& run, const std::string& buffer) {
-  const auto name = buffer + ".npy";
-  check_file(run.results() / name, read_sealed<Manifest>(run.manifest()).files[name]);
+Contents result_contents(const RunLayout& run, const std::string& name, const Manifest::Covered& covered) {
+  check_file(run.results() / name, covered);
   return npy_contents(run.results() / name);
 }
 
 ArraySet merged_arrays(const RunLayout& run, const std::optional<std::string>& only) {
   ArraySet set{run.results()};
   std::vector<std::string> known;
-  for (const auto& file : read_sealed<Manifest>(run.manifest()).files) {
-    known.push_back(to_text(to_path(file.first).stem()));
-    if (!only || only == known.back()) set.buffers.push_back(result_contents(run, known.back()));
+  for (const auto& [name, covered] : read_sealed<Manifest>(run.manifest()).files) {
+    known.push_back(to_text(to_path(name).stem()));
+    if (!only || only == known.back()) set.buffers.push_back(result_contents(run, name, covered));
   }
   require_known(run.root, only, known);
   return set;
@@ -227,6 +226,7 @@ ArraySet JobView::arrays(const Only& only, bool past_damage) const {
     set.warnings.emplace_back(
         "The devices are at several places in the table, and the records between them are still zeros.");
 
+  Manifest manifest = is_lost ? read_sealed<Manifest>(run_.manifest()) : Manifest();
   std::vector<std::string> known;
   for (const auto& buffer : plan.buffers) {
     const bool is_state = buffer.has_row_file() || (buffer.writable && !buffer.tiled);
@@ -236,7 +236,8 @@ ArraySet JobView::arrays(const Only& only, bool past_damage) const {
     known.push_back(buffer.name);
     if (set.is_before_first_checkpoint() || !(only ? only == buffer.name : is_state)) continue;
     if (is_lost && is_state && !buffer.has_row_file()) {
-      if (buffer.save) set.buffers.push_back(result_contents(run_, buffer.name));
+      const auto name = buffer.name + ".npy";
+      if (buffer.save) set.buffers.push_back(result_contents(run_, name, manifest.files[name]));
       if (buffer.save || !only) continue;
       fail(ExitCode::storage,
            "'{}' has save = false, and the run's last checkpoint is lost.\n"
