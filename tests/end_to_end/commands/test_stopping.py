@@ -13,9 +13,7 @@ from runs import Run
 
 def stopped(run):
     supervisor = run.start()
-    run.advances(supervisor)
-    run.command("stop")
-    supervisor.ends(75)
+    run.stop_after_a_step(supervisor)
     return run.status()
 
 
@@ -131,9 +129,7 @@ def test_second_supervisor_exits_6(endless):
 
 def test_stopped_run_has_a_time_left(endless):
     supervisor = endless.start()
-    endless.advances(supervisor)
-    endless.command("stop")
-    supervisor.ends(75)
+    endless.stop_after_a_step(supervisor)
     status = endless.status()
     assert status["time_left_s"] > status["elapsed_s"] and status["steps_per_s"] is None
     assert "time left" in endless.command("status").out

@@ -119,9 +119,7 @@ def test_changes_keep_the_fields(written):
     run = moving(written, points, "kernel void move(global float2* all) { all[get_global_id(0)].x = 0; }")
     run.job.edit("job.toml", "stage =", 'steps.count = "forever"\nstage =')
     supervisor = run.start()
-    run.advances(supervisor)
-    run.command("stop")
-    supervisor.ends(75)
+    run.stop_after_a_step(supervisor)
     np.save(run.job.folder / "all.npy", points.view([("y", "f4"), ("x", "f4")]))
     assert "dtype" in run.command("import", "all", "all.npy", exits=2).err
     assert "[('y'" in run.run(exits=2, amend=True).err

@@ -128,9 +128,7 @@ def test_begun_on_a_gpu_and_finished_on_a_cpu(endless, simulate, stint):
     if not processors:
         pytest.skip("needs a CPU device")
     supervisor = endless.start(driver=simulate(**DISCRETE_GPU))
-    endless.advances(supervisor)
-    endless.command("stop")
-    supervisor.ends(75)
+    endless.stop_after_a_step(supervisor)
     endless.assert_finishes_counting(endless.start_resume(device=processors[0]["number"]))
     assert processors[0]["name"] in endless.inspect()["device"]
 
@@ -138,9 +136,7 @@ def test_begun_on_a_gpu_and_finished_on_a_cpu(endless, simulate, stint):
 @pytest.mark.wine
 def test_stopped_on_linux_and_finished_on_windows(endless, simulate, scratch, request):
     supervisor = endless.start()
-    endless.advances(supervisor)
-    endless.command("stop")
-    supervisor.ends(75)
+    endless.stop_after_a_step(supervisor)
 
     windows = Run(Stint(scratch, wine=True), endless.job)
     request.addfinalizer(windows.stint.close)

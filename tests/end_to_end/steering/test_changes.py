@@ -45,9 +45,7 @@ def save(run, name, array):
 
 def stopped(run, driver, **flags):
     supervisor = run.start(driver=driver, **flags)
-    run.advances(supervisor)
-    run.command("stop")
-    supervisor.ends(75)
+    run.stop_after_a_step(supervisor)
 
 
 def test_endless_example_is_steered_while_export_follows(ink, slow):

@@ -11,11 +11,6 @@ LARGE = 2**22  # A smaller job waits for its last checkpoint to be flushed.
 SCRATCH = '[buffers.scratch]\ntype = "uint"\nshape = [4]\naccess = "write"\nsave = false\n[[stage]]'
 
 
-def newest_slot(run):
-    slots = run.folder.glob("checkpoints/*.ckpt")
-    return max(slots, key=lambda slot: (slot_header(slot.read_bytes()) or {}).get("sequence", -1))
-
-
 def tear(slot):
     with slot.open("r+b") as contents:
         contents.seek(slot_header(slot.read_bytes())["snapshot"]["layout"]["payloads"][0]["offset"])
@@ -43,7 +38,7 @@ def finished_in_two_parts(run):
 @pytest.mark.parametrize("size, kept_step", [(64, 4), (LARGE, 0)], ids=["small", "large"])
 def test_power_cut_at_the_exit(written, new_folder, size, kept_step):
     run = after_power_cut(written(JOB, KERNELS), new_folder, set=["steps=4", f"size={size}"])
-    assert slot_header(newest_slot(run).read_bytes())["snapshot"]["cursor"]["step"] == kept_step
+    assert slot_header(run.newest_slot().read_bytes())["snapshot"]["cursor"]["step"] == kept_step
     start = np.ones(size, np.uint32)
     assert np.array_equal(run.results()["state"], mixed(run, 4, state=start))
     assert np.array_equal(run.export("state"), run.results()["state"])
@@ -57,7 +52,7 @@ def test_power_cut_at_the_exit(written, new_folder, size, kept_step):
 @pytest.mark.parametrize("lose", [tear, lambda slot: slot.unlink()], ids=["torn", "deleted"])
 def test_changes_come_after_the_results(written, lose):
     run = finished_in_two_parts(written(JOB, KERNELS))
-    lose(newest_slot(run))
+    lose(run.newest_slot())
     assert "done again" not in run.resume(steps=4).err
     assert "has begun 4 steps" in run.run(set="steps=3", amend=True, exits=2).err
     assert "up to 4 steps is done again" in run.run(set=["steps=7", "gain=1"], amend=True).err
@@ -67,7 +62,7 @@ def test_changes_come_after_the_results(written, lose):
 
 def test_readers_are_given_the_results_and_no_earlier_step(written):
     run = finished_in_two_parts(written(JOB.replace("[[stage]]", SCRATCH), KERNELS))
-    tear(newest_slot(run))
+    tear(run.newest_slot())
     assert run.inspect()["steps_done"] == 4
     assert np.array_equal(run.export("state"), mixed(run, 4))
     assert run.export("weights").tolist() == [1, 2, 3, 4]
@@ -82,7 +77,7 @@ def test_readers_are_given_the_results_and_no_earlier_step(written):
 def test_results_are_read_when_no_checkpoint_is_left(written):
     run = finished_in_two_parts(written(JOB, KERNELS))
     run.command("clean")
-    newest_slot(run).unlink()
+    run.newest_slot().unlink()
     assert run.status()["steps_done"] == 4
     assert np.array_equal(run.export("state"), mixed(run, 4))
 
@@ -90,15 +85,13 @@ def test_results_are_read_when_no_checkpoint_is_left(written):
 def test_a_change_with_no_step_after_it_is_not_lost(written):
     run = written(JOB, KERNELS)
     supervisor = run.start()
-    run.advances(supervisor)
-    run.command("stop")
-    supervisor.ends(75)
+    run.stop_after_a_step(supervisor)
     np.save(run.job.folder / "sevens.npy", np.full(64, 7))
     run.command("import", "state", "sevens.npy")
     run.command("stop", finish=True)
     ended = run.results()["state"]
     assert np.array_equal(ended, mixed(run, run.status()["steps_done"]))
-    newest_slot(run).unlink()
+    run.newest_slot().unlink()
     assert np.array_equal(run.export("state"), ended)
 
     run.resume(steps=10**12, stop_after="1us", checkpoint_every="1h", exits=75)
@@ -112,7 +105,7 @@ def test_finish_waits_for_the_lost_work(written, has_change):
     run = written(JOB, KERNELS)
     run.run(set="steps=2", checkpoint_every="1h")
     run.resume(steps=3000, checkpoint_every="1h")
-    tear(newest_slot(run))
+    tear(run.newest_slot())
     run.resume(steps=10**12, stop_after="1us", checkpoint_every="1h", exits=75)
     note = "up to 3,000 steps is done again"
     assert note in run.status()["note"]

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from file_layer import layered
-from power_cuts import slot_header
 from program_runs import ProgramRun
 from waiting import wait_for
 
@@ -122,9 +121,7 @@ def test_a_programs_upload_is_stored_once_through_a_kill_and_a_resume(stint, new
 def test_a_jobs_set_up_buffer_is_stored_once_through_a_resume_and_a_clean(written, page):
     run = written(JOB, KERNELS)
     supervisor = run.start()
-    run.advances(supervisor)
-    run.command("stop")
-    supervisor.ends(75)
+    run.stop_after_a_step(supervisor)
     file = payload_files(run)[0]
     steps = finished_after_many_checkpoints(run, run.start_resume())
     assert_job_is_right(run, steps)
@@ -139,12 +136,9 @@ def test_a_jobs_set_up_buffer_is_stored_once_through_a_resume_and_a_clean(writte
 def test_a_copy_of_a_checkpoint_keeps_its_payload_file_through_a_change(written):
     run = written(JOB, KERNELS)
     supervisor = run.start()
-    run.advances(supervisor)
-    run.command("stop")
-    supervisor.ends(75)
+    run.stop_after_a_step(supervisor)
     copy = run.folder / "checkpoints/keep.ckpt"
-    slots = run.folder.glob("checkpoints/*.ckpt")
-    shutil.copy(max(slots, key=lambda slot: (slot_header(slot.read_bytes()) or {}).get("sequence", 0)), copy)
+    shutil.copy(run.newest_slot(), copy)
     np.save(run.job.folder / "ones.npy", np.ones(WORDS, np.uint32))
     run.command("import", "table", "ones.npy")
     run.finish(run.start_resume())

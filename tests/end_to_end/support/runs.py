@@ -6,6 +6,7 @@ import signal
 
 import numpy as np
 
+from power_cuts import slot_header
 from processes import json_lines
 from programs import DEVICE
 
@@ -81,6 +82,15 @@ class Run:
         """Waits until a checkpoint has more steps than the newest one has now."""
         before = self.reaches(supervisor, lambda status: True, "the start")["steps_done"] or 0
         return self.reaches(supervisor, lambda status: (status["steps_done"] or 0) > before, "another step")
+
+    def stop_after_a_step(self, supervisor):
+        self.advances(supervisor)
+        self.command("stop")
+        supervisor.ends(75)
+
+    def newest_slot(self):
+        slots = self.folder.glob("checkpoints/*.ckpt")
+        return max(slots, key=lambda slot: (slot_header(slot.read_bytes()) or {}).get("sequence", -1))
 
     def signal_worker(self, supervisor, number=signal.SIGKILL):
         """Returns once the supervisor has noticed. Not under Wine, whose process ids are its own."""
