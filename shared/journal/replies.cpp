@@ -35,8 +35,12 @@ constexpr std::uint64_t pieces_in_block = block_bytes / piece_bytes;
 // Commands are enqueued in their order, so a read that finds no room holds up the other queues too. The rest
 // of bulk memory lets the follower fall behind.
 constexpr std::uint64_t most_untaken_pieces = 144;
+// New memory costs more than the read that first fills it, so it pays only if it is used again. Beyond the
+// first pieces, one is therefore added for this many reads.
+constexpr std::uint64_t first_pieces = 36;
+constexpr std::uint64_t reads_per_piece = 4;
 static_assert(
-    most_untaken_pieces * largest_ring_read > reply_ring_bytes / 2,
+    std::min(first_pieces, most_untaken_pieces) * largest_ring_read > reply_ring_bytes / 2,
     "The client takes replies unasked once that much is due, so the worker never waits for it to be asked.");
 
 }  // namespace
@@ -135,27 +139,40 @@ std::uint64_t ReplyWriter::passed() const {
   return std::min<std::uint64_t>(control_.taken, control_.followed);
 }
 
+bool ReplyWriter::are_lent_after(std::uint64_t position, std::uint64_t pieces) const {
+  return pieces > 0 && lent_.size() >= pieces && lent_[lent_.size() - pieces].end > position;
+}
+
+bool ReplyWriter::may_grow_now() const {
+  return can_grow_ && used_blocks_ * pieces_in_block < std::max(first_pieces, bulk_reads_ / reads_per_piece);
+}
+
+bool ReplyWriter::lacks_piece_behind(std::uint64_t passed) const {
+  return !may_grow_now() && are_lent_after(passed, used_blocks_ * pieces_in_block);
+}
+
 bool ReplyWriter::has_room_behind(std::uint64_t passed, std::uint64_t bytes) const {
   // Padding can take as much again, and room must be left for a restart.
   const auto needed = 2 * (bytes + 8 * sizeof(ReplyHeader));
   const std::uint64_t used = end_ - passed;
   if (used > reply_ring_bytes) reject("the program has taken replies that were never sent");
-  const auto are_lent_after = [&](std::uint64_t position, std::uint64_t pieces) {
-    return pieces > 0 && lent_.size() >= pieces && lent_[lent_.size() - pieces].end > position;
-  };
   return used + needed <= reply_ring_bytes && !are_lent_after(control_.taken, most_untaken_pieces) &&
-         (can_grow_ || !are_lent_after(passed, used_blocks_ * pieces_in_block));
+         !lacks_piece_behind(passed);
 }
 
 bool ReplyWriter::has_room(std::uint64_t bytes) const { return has_room_behind(passed(), bytes); }
 
-bool ReplyWriter::awaits_follower() const {
-  return !has_room(piece_bytes) && has_room_behind(control_.taken, piece_bytes);
-}
-
-void ReplyWriter::note_delay(Seconds time) {
-  control_.delay_ns +=
-      static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::nanoseconds>(time).count());
+void ReplyWriter::wait_for_room(std::uint32_t seen_rings, Seconds timeout) {
+  const bool awaits_follower = !has_room(piece_bytes) && has_room_behind(control_.taken, piece_bytes);
+  const bool may_outgrow_wait = can_grow_ && lacks_piece_behind(passed());
+  const auto began = Clock::now();
+  room_bell_.wait(seen_rings, timeout);
+  if (!awaits_follower) return;
+  // A wait that lasts far longer shows only that this process was stopped.
+  untold_delay_ += std::min(since(began), 2 * timeout);
+  if (may_outgrow_wait) return;
+  const auto delay = std::chrono::duration_cast<std::chrono::nanoseconds>(std::exchange(untold_delay_, {}));
+  control_.delay_ns += static_cast<std::uint64_t>(delay.count());
 }
 
 std::optional<std::uint32_t> ReplyWriter::take_bulk_piece() {
@@ -163,7 +180,7 @@ std::optional<std::uint32_t> ReplyWriter::take_bulk_piece() {
   if (read < inherited_ || bulk_.blocks() == 0) return std::nullopt;
   for (; !lent_.empty() && lent_.front().end <= read; lent_.pop_front())
     free_pieces_.push_back(lent_.front().index);
-  if (free_pieces_.empty() && can_grow_) {
+  if (free_pieces_.empty() && may_grow_now()) {
     const bool has_grown = bulk_.try_populate(used_blocks_);
     for (std::uint64_t i = 0; has_grown && i < pieces_in_block; ++i)
       free_pieces_.push_back(static_cast<std::uint32_t>(used_blocks_ * pieces_in_block + i));
@@ -181,6 +198,7 @@ std::span<std::byte> ReplyWriter::add_data(CommandNumber command, std::uint64_t 
   const BulkData data{*piece, static_cast<std::uint32_t>(bytes)};
   Encoder(add(ReplyKind::bulk_data, command, encoded_size(data)).data()).put(data);
   lent_.push_back({end_, *piece});
+  ++bulk_reads_;
   return bulk_piece(*piece).first(bytes);
 }
 

@@ -153,11 +153,11 @@ class ReplyWriter : ReplyFile {
 
   // Whether replies with this many bytes in all, and at most three, can be added now.
   [[nodiscard]] bool has_room(std::uint64_t bytes) const;
-  // Returns whether there is no room, and only because of the follower.
-  [[nodiscard]] bool awaits_follower() const;
-  void note_delay(Seconds time);
   // Rings when the program has taken replies.
   Bell& room_bell() { return room_bell_; }
+  // Waits for that bell. The follower is told how long it alone has held the worker up, but only once that
+  // happens where more memory will not help.
+  void wait_for_room(std::uint32_t seen_rings, Seconds timeout);
   [[nodiscard]] std::uint64_t unpublished_bytes() const { return end_ - published_; }
 
   // Adds a reply of at most a piece, for the caller to fill. There must be room.
@@ -182,6 +182,9 @@ class ReplyWriter : ReplyFile {
 
   // Returns the position that both readers have reached.
   [[nodiscard]] std::uint64_t passed() const;
+  [[nodiscard]] bool are_lent_after(std::uint64_t position, std::uint64_t pieces) const;
+  [[nodiscard]] bool may_grow_now() const;
+  [[nodiscard]] bool lacks_piece_behind(std::uint64_t passed) const;
   [[nodiscard]] bool has_room_behind(std::uint64_t passed, std::uint64_t bytes) const;
   std::optional<std::uint32_t> take_bulk_piece();
 
@@ -194,7 +197,9 @@ class ReplyWriter : ReplyFile {
   std::deque<LentPiece> lent_;
   std::vector<std::uint32_t> free_pieces_;
   std::uint64_t used_blocks_ = 0;
+  std::uint64_t bulk_reads_ = 0;
   bool can_grow_ = true;
+  Seconds untold_delay_{};
 };
 
 // Makes every later call of the program on this context fail, and those that are waiting. Any process may

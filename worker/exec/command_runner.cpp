@@ -183,11 +183,8 @@ CommandRunner::Next CommandRunner::peek() {
 
 void CommandRunner::wait(Seconds timeout) {
   auto& writer = replies_.writer();
-  const bool is_delay = awaited_bell_ == &writer.room_bell() && writer.awaits_follower();
-  const auto began = Clock::now();
+  if (awaited_bell_ == &writer.room_bell()) return writer.wait_for_room(seen_rings_, timeout);
   awaited_bell_->wait(seen_rings_, timeout);
-  // A wait that lasts far longer shows only that this process was stopped.
-  if (is_delay) writer.note_delay(std::min(since(began), 2 * timeout));
 }
 
 // Acceptance is no news of work done, so it goes out at once. A refusal looks just like a reset.

@@ -286,6 +286,17 @@ class BulkContext : public testing::Test {
     for (; const auto reply = replies.peek(); replies.advance()) expect_piece(*reply, taken);
   }
 
+  static void wait_briefly(ReplyWriter& worker) { worker.wait_for_room(worker.room_bell().rings(), 1ms); }
+  // The follower stands still until the worker has waited for it. This returns the bytes that it was behind.
+  std::uint64_t fall_behind(ReplyFollower& follower, ReplyWriter& worker) {
+    const auto before = sent;
+    for (; worker.has_room(piece_bytes); take_pieces()) send_piece(worker);
+    wait_briefly(worker);
+    while (follower.next()) continue;
+    follower.let_go(follower.position());
+    return (sent - before) * piece_bytes;
+  }
+
   TemporaryFolder folder;
   JournalWriter writer{journal_file(folder.path()), 5 * block_bytes};
   ReplyReader replies{replies_file(folder.path())};
@@ -317,7 +328,6 @@ TEST_F(BulkContext, KeepsEachReadForAFollowerThatIsFarBehindAlsoUnderANewWorker)
     ReplyWriter first(replies_file(folder.path()));
     for (; first.has_room(piece_bytes); take_pieces()) send_piece(first);
     EXPECT_GT(sent * piece_bytes, 2 * reply_ring_bytes);
-    EXPECT_TRUE(first.awaits_follower());
   }
   ReplyWriter second(replies_file(folder.path()));
   for (int i = 0; i < 4; ++i) send_piece(second);
@@ -328,9 +338,31 @@ TEST_F(BulkContext, KeepsEachReadForAFollowerThatIsFarBehindAlsoUnderANewWorker)
 
   // Now the program is the one that is behind.
   for (follower.leave(); second.has_room(piece_bytes);) send_piece(second);
-  EXPECT_FALSE(second.awaits_follower());
+  wait_briefly(second);
+  EXPECT_EQ(follower.delay(), 0s);
   take_pieces();
   EXPECT_EQ(taken, sent);
+}
+
+TEST_F(BulkContext, TakesMoreMemoryOnlyAsReadsGoOnAndBlamesTheFollowerOnlyOnceItHasAll) {
+  ReplyFollower follower(replies_file(folder.path()));
+  ReplyWriter worker(replies_file(folder.path()));
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(fall_behind(follower, worker), 36 * mib);
+  while (fall_behind(follower, worker) < 60 * mib) ASSERT_EQ(follower.delay(), 0s);
+  EXPECT_GT(sent * piece_bytes, 220 * mib);
+  EXPECT_GT(follower.delay(), 0s);
+}
+
+TEST_F(BulkContext, BlamesTheFollowerForAFullRingAlsoWhileBulkMemoryMayGrow) {
+  ReplyFollower follower(replies_file(folder.path()));
+  ReplyWriter worker(replies_file(folder.path()));
+  fall_behind(follower, worker);
+  for (; worker.has_room(piece_bytes); discard_replies(replies_file(folder.path()))) {
+    worker.add_data(++sent, largest_ring_read);
+    worker.publish(worker.end(), sent);
+  }
+  wait_briefly(worker);
+  EXPECT_GT(follower.delay(), 0s);
 }
 
 TEST(JournalMeetingPlace, GivesEachContextItsOwnFolder) {
