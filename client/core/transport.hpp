@@ -27,7 +27,7 @@ struct Outgoing {
 template <typename Command>
 Outgoing outgoing(const Command& command, journal::Wishes wishes = {}) {
   return {Command::type, wishes, journal::encoded_size(command),
-          [&command](std::byte* to) { journal::Encoder(to).put(command); }};
+          [&command](std::byte* to) { journal::Encoder(to, journal::ReadBy::device).put(command); }};
 }
 
 // What to do with the replies to one command. The answer and the timing may be read once it has finished.

@@ -43,7 +43,7 @@ concept Composite = requires(T& value) { T::fields(value); };
 // Without a place to write to, it only counts.
 class Encoder {
  public:
-  explicit Encoder(std::byte* to = nullptr) : to_(to) {}
+  explicit Encoder(std::byte* to = nullptr, ReadBy reader = ReadBy::host) : to_(to), reader_(reader) {}
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
@@ -73,11 +73,12 @@ class Encoder {
 
  private:
   void put_raw(const void* from, std::size_t bytes) {
-    if (to_ != nullptr && from != nullptr) bulk_copy(to_ + bytes_, from, bytes);
+    if (to_ != nullptr && from != nullptr) bulk_copy(to_ + bytes_, from, bytes, reader_);
     bytes_ += bytes;
   }
 
   std::byte* to_;
+  ReadBy reader_;
   std::size_t bytes_ = 0;
 };
 

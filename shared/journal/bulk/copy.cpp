@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <system_error>
 #include <thread>
 
@@ -10,13 +11,37 @@
 
 #if defined(__x86_64__) || defined(_M_X64)
 #include <emmintrin.h>
-#define STINT_SPIN_PAUSE _mm_pause
-#else
-#define STINT_SPIN_PAUSE std::this_thread::yield
+#define STINT_HAS_SSE2
 #endif
 
 namespace stint::journal {
 namespace {
+
+#ifdef STINT_HAS_SSE2
+void spin_once() { _mm_pause(); }
+
+void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
+  constexpr std::size_t line = 64;
+  constexpr std::size_t fetched_ahead = 32 * line;
+  std::size_t at = std::min(bytes, (line - reinterpret_cast<std::uintptr_t>(to) % line) % line);
+  std::memcpy(to, from, at);
+  for (; at + line <= bytes; at += line) {
+    _mm_prefetch(reinterpret_cast<const char*>(from + std::min(at + fetched_ahead, bytes - 1)), _MM_HINT_T1);
+    for (auto part = at; part < at + line; part += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
+    }
+  }
+  // Unlike other stores, these could otherwise be seen after the news that the copy is done.
+  _mm_sfence();
+  std::memcpy(to + at, from + at, bytes - at);
+}
+#else
+void spin_once() { std::this_thread::yield(); }
+void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+#endif
 
 // Waking a thread takes about as long as a copy. So a helper stays awake between the pieces of a transfer,
 // and ends when they have stopped coming.
@@ -27,7 +52,7 @@ void idle_unless(const auto& has_news) {
   constexpr int pauses_per_yield = 100;
   for (int i = 0; i < pauses_per_yield; ++i) {
     if (has_news()) return;
-    STINT_SPIN_PAUSE();
+    spin_once();
   }
   std::this_thread::yield();
 }
@@ -116,12 +141,15 @@ void share_out(std::size_t parts, unsigned helpers, const std::function<void(std
   task->is_in_use = false;
 }
 
-void copy_on_several_threads(void* to, const void* from, std::size_t bytes, unsigned helpers) {
+void copy_on_several_threads(void* to, const void* from, std::size_t bytes, unsigned helpers, ReadBy reader) {
   const std::size_t parts = helpers + 1;
   share_out(parts, helpers, [&](std::size_t part) {
     const auto begin = bytes * part / parts;
-    std::memcpy(static_cast<std::byte*>(to) + begin, static_cast<const std::byte*>(from) + begin,
-                bytes * (part + 1) / parts - begin);
+    auto* const target = static_cast<std::byte*>(to) + begin;
+    const auto* const source = static_cast<const std::byte*>(from) + begin;
+    const auto count = bytes * (part + 1) / parts - begin;
+    if (reader == ReadBy::device) return copy_past_caches(target, source, count);
+    std::memcpy(target, source, count);
   });
 }
 
