@@ -8,7 +8,7 @@
 #include "shared/base/checksum.hpp"
 #include "shared/journal/builds/included_files.hpp"
 #include "worker/exec/memory/lost_const.hpp"
-#include "worker/exec/memory/plain_races.hpp"
+#include "worker/exec/memory/race_signs.hpp"
 #include "worker/kernel/group_question.hpp"
 #include "worker/kernel/lasting_variables.hpp"
 #include "worker/kernel/signatures.hpp"
@@ -144,9 +144,8 @@ BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, c
         may_take_uneven_groups_ && std::ranges::all_of(recipe_.inputs, &Recipe::cuts_uneven_groups);
     complete(build, compiler ? &*compiler : nullptr, own_kernels, needs_binary);
   }
-  may_race_ = is_foreign_ || traits.has_atomics || std::ranges::any_of(sources, [&](const auto& source) {
-                return shows_plain_race(source.text, recipe_.kernels);
-              });
+  may_race_ = is_foreign_ || traits.includes_files ? std::vector(recipe_.kernels.size(), true)
+                                                   : kernels_that_may_race(sources, recipe_.kernels);
   Checksum identity;
   add_to_identity(recipe_, identity);
   Recipe own = is_foreign_ ? Recipe{Step::load_foreign} : recipe_;

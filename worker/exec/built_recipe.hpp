@@ -20,9 +20,9 @@ class BuiltRecipe {
 
   [[nodiscard]] bool is_built() const { return module_->main().succeeded(); }
   [[nodiscard]] journal::BuildResult result() const;
-  // It is complete if the build has succeeded.
   // Returns whether a launch may give other bytes when it is done again.
-  [[nodiscard]] bool may_race() const { return may_race_; }
+  [[nodiscard]] bool may_race(std::uint32_t kernel) const { return may_race_.at(kernel); }
+  // It is complete if the build has succeeded.
   [[nodiscard]] const journal::Recipe& recipe() const { return recipe_; }
   // The same, with the driver's binary in it.
   [[nodiscard]] journal::Recipe exported() const;
@@ -41,7 +41,7 @@ class BuiltRecipe {
   void complete(Build& build, const Compiler* compiler, const Build& own_kernels, bool keeps_binary);
 
   journal::Recipe recipe_;
-  bool may_race_ = false;
+  std::vector<bool> may_race_;
   bool is_foreign_ = false;
   bool may_take_uneven_groups_ = false;
   std::unique_ptr<Module> module_;

@@ -259,3 +259,21 @@ def test_a_race_without_atomics_and_a_write_through_const_survive_a_killed_worke
         say(len(set(winners)), values(total) == [sum(winners)])
     """)
     assert said(run.run(*program)) == [[2, True]]
+
+
+def test_of_a_source_s_kernels_only_the_one_that_races_has_its_results_saved(run):
+    program = python("""
+        import pathlib
+        built = build('''kernel void first(global uint* out) { out[get_global_id(0)] += 1; }
+            kernel void race(global uint* out) { atomic_add(out, (ulong)out >> 12 & 0xFFFFFF); }
+            kernel void then(global uint* out) { out[get_global_id(0)] += 2; }''')
+        out = zeros(64)
+        for kernels in ([built.first, built.then], [built.race, built.then]):
+            for kernel in kernels:
+                kernel(queue, (1,), None, out)
+            got = values(out)
+            say(any(pathlib.Path().rglob("race-results-*")))
+        kill_worker()
+        say(values(out) == got)
+    """)
+    assert said(run.run(*program)) == [False, True, True]

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "worker/exec/memory/lost_const.hpp"
-#include "worker/exec/memory/plain_races.hpp"
+#include "worker/exec/memory/race_signs.hpp"
 
 namespace stint::kernel_writes_test {
 namespace {
@@ -80,13 +80,53 @@ TEST(LostConst, IsNotImaginedForCastsOfOtherThings) {
     EXPECT_TRUE(loses_const(body)) << body;
 }
 
-TEST(PlainRaces, AreStoresToAFixedPlaceOrALoadedOne) {
+bool may_race(const std::string& body) {
+  return exec::kernels_that_may_race(std::vector<ProgramSource>{{source_with(body)}}, one_kernel()).at(0);
+}
+
+TEST(RaceSigns, AreAtomicsAndStoresToAFixedPlaceOrALoadedOne) {
   for (const char* body :
-       {"if (in[i]) out[0] = i;", "*out += i;", "out[in[i]]++;", "int j = in[i] % 8; out[j] = i;"})
-    EXPECT_TRUE(exec::shows_plain_race(source_with(body), one_kernel())) << body;
+       {"if (in[i]) out[0] = i;", "*out += i;", "out[in[i]]++;", "int j = in[i] % 8; out[j] = i;",
+        "atomic_inc(out + i);", "atom_max(out + i, 1);", "asm(\"\");"})
+    EXPECT_TRUE(may_race(body)) << body;
   for (const char* body :
-       {"out[i] = in[0] + in[in[i]];", "if (out[0] == 1 || *out <= 2) out[2 * i + 1] += 1;"})
-    EXPECT_FALSE(exec::shows_plain_race(source_with(body), one_kernel())) << body;
+       {"out[i] = in[0] + in[in[i]];", "if (out[0] == 1 || *out <= 2) out[2 * i + 1] += 1;",
+        "out[i] = 1;  // It needs no atomic_inc."})
+    EXPECT_FALSE(may_race(body)) << body;
+}
+
+// Returns the guesses for `k`, which shows no sign, and for a kernel `other` in the text before it.
+std::vector<bool> races_beside(const std::string& text, const std::string& options = "") {
+  auto kernels = one_kernel();
+  kernels.push_back({.name = "other", .parameters = kernels.front().parameters});
+  return exec::kernels_that_may_race(
+      std::vector<ProgramSource>{{text, options}, {source_with("out[i] = CALL;")}}, kernels);
+}
+
+std::string other_with(const std::string& body) {
+  return "kernel void other(global int* out) {\n" + body + "\n}\n";
+}
+
+TEST(RaceSigns, InTheBodyOfAKernelThatNothingCallsCountOnlyForIt) {
+  for (const char* body : {"atomic_inc(out);", "if (out[1]) { puts(\"}\"); /* } */ } out[0] = 1;",
+                           "#pragma unroll\nfor (;;) { atomic_inc(out); }"})
+    EXPECT_EQ(races_beside(other_with(body)), (std::vector{false, true})) << body;
+  EXPECT_EQ(races_beside(other_with("out[get_global_id(0)] = 1;")), (std::vector{false, false}));
+}
+
+TEST(RaceSigns, CountForEveryKernelThatMightReachThem) {
+  const std::string racing = other_with("atomic_inc(out);");
+  const std::string helper = "int count(global int* out) { return atomic_inc(out); }\n";
+  for (const std::string& text :
+       {other_with("count(out);") + helper, racing + "#define CALL (other(out), 1)",
+        racing + "#define CALL (oth ## er(out), 1)", other_with("") + "#define CALL ato ## mic_inc(out)",
+        other_with("#define CALL atomic_inc(out)"),
+        "#define END }\nkernel void other(global int* out) { END\n" + helper,
+        other_with("#if A\n{\n#endif") + helper + "#if A\n}\n#endif",
+        std::string("#define ONE other(global int* out) { atomic_inc(out); }")})
+    EXPECT_EQ(races_beside(text), (std::vector{true, true})) << text;
+  EXPECT_EQ(races_beside(racing, "-DCALL=(other(out),1)"), (std::vector{true, true}));
+  EXPECT_EQ(races_beside(other_with(""), "-DCALL=atomic_inc(out)"), (std::vector{true, true}));
 }
 
 }  // namespace

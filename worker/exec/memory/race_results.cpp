@@ -71,7 +71,7 @@ void RaceResults::note_written_arguments(const journal::Launch& launch, CommandN
 
 void RaceResults::note(const journal::Command& command, CommandNumber number, bool is_repeat) {
   if (const auto* launch = std::get_if<journal::Launch>(&command)) {
-    if (objects_.program(launch->program).built.may_race()) {
+    if (objects_.program(launch->program).built.may_race(launch->kernel)) {
       last_race_ = number;
       has_unsaved_race_ = true;
     }

@@ -38,11 +38,13 @@ SourceTokens::SourceTokens(std::string_view text) {
 bool SourceTokens::is_word(Index at) const { return is_word_character((*this)[at].front()); }
 
 SourceTokens::Index SourceTokens::after_brackets(Index at) const {
-  int depth = 0;
-  do {
-    depth += static_cast<int>((*this)[at] == "[") - static_cast<int>((*this)[at] == "]");
-  } while (++at < count() && depth > 0);
-  return at;
+  const auto opening = (*this)[at];
+  const std::string_view closing = opening == "(" ? ")" : opening == "{" ? "}" : "]";
+  for (int depth = 0; at < count(); ++at) {
+    depth += static_cast<int>((*this)[at] == opening) - static_cast<int>((*this)[at] == closing);
+    if (depth == 0) break;
+  }
+  return at + 1;
 }
 
 }  // namespace stint::exec
