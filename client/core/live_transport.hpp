@@ -33,7 +33,7 @@ class LiveTransport final : public Transport {
   void hurry(CommandNumber command) override { journal_.want(command); }
   CommandNumber last_read_into(const HostRegion& region) override;
   [[nodiscard]] bool needs_receiving(CommandNumber awaited) const override {
-    return finished_ < awaited || expected_bytes_ > journal::reply_ring_bytes / 2;
+    return finished_ < awaited || expected_bytes_ > journal::most_unasked_reply_bytes;
   }
 
  private:

@@ -37,11 +37,10 @@ constexpr std::uint64_t pieces_in_block = block_bytes / piece_bytes;
 constexpr std::uint64_t most_untaken_pieces = 144;
 // New memory costs more than the read that first fills it, so it pays only if it is used again. Beyond the
 // first pieces, one is therefore added for this many reads.
-constexpr std::uint64_t first_pieces = 36;
+constexpr std::uint64_t first_pieces = 16;
 constexpr std::uint64_t reads_per_piece = 4;
-static_assert(
-    std::min(first_pieces, most_untaken_pieces) * largest_ring_read > reply_ring_bytes / 2,
-    "The client takes replies unasked once that much is due, so the worker never waits for it to be asked.");
+static_assert(first_pieces * largest_ring_read >= most_unasked_reply_bytes,
+              "The worker must never wait for the client to be asked for its replies.");
 
 }  // namespace
 

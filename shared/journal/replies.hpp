@@ -18,6 +18,8 @@ namespace stint::journal {
 constexpr std::uint64_t reply_ring_bytes = 16 * piece_bytes;
 // A read of more than this may go through bulk memory.
 constexpr std::uint64_t largest_ring_read = piece_bytes / 4;
+// Once more than this is due, the client takes replies although the program has not asked for them.
+constexpr std::uint64_t most_unasked_reply_bytes = reply_ring_bytes / 4;
 
 enum class ReplyKind : std::uint32_t {
   padding = 0,  // up to the end of the ring; a reader never returns it

@@ -324,22 +324,24 @@ TEST_F(BulkContext, UsesFilesWhereTheOfferLeadsToAnotherFile) {
 
 TEST_F(BulkContext, KeepsEachReadForAFollowerThatIsFarBehindAlsoUnderANewWorker) {
   ReplyFollower follower(replies_file(folder.path()));
+  CommandNumber followed = 0;
   {
     ReplyWriter first(replies_file(folder.path()));
-    for (; first.has_room(piece_bytes); take_pieces()) send_piece(first);
-    EXPECT_GT(sent * piece_bytes, 2 * reply_ring_bytes);
+    for (int i = 0; i < 8; ++i) fall_behind(follower, first);
+    for (followed = sent; first.has_room(piece_bytes); take_pieces()) send_piece(first);
+    EXPECT_GT((sent - followed) * piece_bytes, 2 * reply_ring_bytes);
   }
   ReplyWriter second(replies_file(folder.path()));
   for (int i = 0; i < 4; ++i) send_piece(second);
   take_pieces();
-  CommandNumber followed = 0;
   while (const auto reply = follower.next()) expect_piece(*reply, followed);
   EXPECT_EQ(followed, sent);
 
   // Now the program is the one that is behind.
   for (follower.leave(); second.has_room(piece_bytes);) send_piece(second);
+  const Seconds delay = follower.delay();
   wait_briefly(second);
-  EXPECT_EQ(follower.delay(), 0s);
+  EXPECT_EQ(follower.delay(), delay);
   take_pieces();
   EXPECT_EQ(taken, sent);
 }
@@ -347,7 +349,7 @@ TEST_F(BulkContext, KeepsEachReadForAFollowerThatIsFarBehindAlsoUnderANewWorker)
 TEST_F(BulkContext, TakesMoreMemoryOnlyAsReadsGoOnAndBlamesTheFollowerOnlyOnceItHasAll) {
   ReplyFollower follower(replies_file(folder.path()));
   ReplyWriter worker(replies_file(folder.path()));
-  for (int i = 0; i < 3; ++i) EXPECT_EQ(fall_behind(follower, worker), 36 * mib);
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(fall_behind(follower, worker), 16 * mib);
   while (fall_behind(follower, worker) < 60 * mib) ASSERT_EQ(follower.delay(), 0s);
   EXPECT_GT(sent * piece_bytes, 220 * mib);
   EXPECT_GT(follower.delay(), 0s);
