@@ -168,9 +168,13 @@ void ReplyWriter::wait_for_room(std::uint32_t seen_rings, Seconds timeout) {
   room_bell_.wait(seen_rings, timeout);
   if (!awaits_follower) return;
   // A wait that lasts far longer shows only that this process was stopped.
-  untold_delay_ += std::min(since(began), 2 * timeout);
-  if (may_outgrow_wait) return;
-  const auto delay = std::chrono::duration_cast<std::chrono::nanoseconds>(std::exchange(untold_delay_, {}));
+  const Seconds waited = std::min(since(began), 2 * timeout);
+  if (may_outgrow_wait) {
+    untold_delay_ += waited;
+    return;
+  }
+  const Seconds earlier = can_grow_ ? 0s : std::exchange(untold_delay_, {});
+  const auto delay = std::chrono::duration_cast<std::chrono::nanoseconds>(earlier + waited);
   control_.delay_ns += static_cast<std::uint64_t>(delay.count());
 }
 
@@ -179,6 +183,7 @@ std::optional<std::uint32_t> ReplyWriter::take_bulk_piece() {
   if (read < inherited_ || bulk_.blocks() == 0) return std::nullopt;
   for (; !lent_.empty() && lent_.front().end <= read; lent_.pop_front())
     free_pieces_.push_back(lent_.front().index);
+  if (lent_.empty()) untold_delay_ = {};
   if (free_pieces_.empty() && may_grow_now()) {
     const bool has_grown = bulk_.try_populate(used_blocks_);
     for (std::uint64_t i = 0; has_grown && i < pieces_in_block; ++i)

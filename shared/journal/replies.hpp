@@ -157,8 +157,8 @@ class ReplyWriter : ReplyFile {
   [[nodiscard]] bool has_room(std::uint64_t bytes) const;
   // Rings when the program has taken replies.
   Bell& room_bell() { return room_bell_; }
-  // Waits for that bell. The follower is told how long it alone has held the worker up, but only once that
-  // happens where more memory will not help.
+  // Waits for that bell, and tells the follower how long it alone has held the worker up. A wait for bulk
+  // memory that may yet grow is told only if the follower has not caught up by the time that it cannot.
   void wait_for_room(std::uint32_t seen_rings, Seconds timeout);
   [[nodiscard]] std::uint64_t unpublished_bytes() const { return end_ - published_; }
 

@@ -346,25 +346,41 @@ TEST_F(BulkContext, KeepsEachReadForAFollowerThatIsFarBehindAlsoUnderANewWorker)
   EXPECT_EQ(taken, sent);
 }
 
-TEST_F(BulkContext, TakesMoreMemoryOnlyAsReadsGoOnAndBlamesTheFollowerOnlyOnceItHasAll) {
+TEST_F(BulkContext, TakesMoreMemoryOnlyAsReadsGoOnAndForgivesAFollowerThatCatchesUpMeanwhile) {
   ReplyFollower follower(replies_file(folder.path()));
   ReplyWriter worker(replies_file(folder.path()));
-  for (int i = 0; i < 3; ++i) EXPECT_EQ(fall_behind(follower, worker), 16 * mib);
+  EXPECT_EQ(fall_behind(follower, worker), 16 * mib);
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(fall_behind(follower, worker), 16 * mib);
   while (fall_behind(follower, worker) < 60 * mib) ASSERT_EQ(follower.delay(), 0s);
   EXPECT_GT(sent * piece_bytes, 220 * mib);
   EXPECT_GT(follower.delay(), 0s);
+  EXPECT_LE(follower.delay(), 2ms);
 }
 
-TEST_F(BulkContext, BlamesTheFollowerForAFullRingAlsoWhileBulkMemoryMayGrow) {
+TEST_F(BulkContext, BlamesAFollowerThatNeverCatchesUpForEveryWaitOnceAllMemoryIsInUse) {
   ReplyFollower follower(replies_file(folder.path()));
   ReplyWriter worker(replies_file(folder.path()));
-  fall_behind(follower, worker);
+  while (follower.delay() == 0s) {
+    for (; worker.has_room(piece_bytes); take_pieces()) send_piece(worker);
+    wait_briefly(worker);
+    for (int i = 0; i < 8; ++i) follower.next();
+    follower.let_go(follower.position());
+  }
+  EXPECT_GT(sent * piece_bytes, 220 * mib);
+  EXPECT_GT(follower.delay(), 10ms);
+}
+
+TEST_F(BulkContext, BlamesTheFollowerOnlyForAFullRingWhileBulkMemoryMayGrow) {
+  ReplyFollower follower(replies_file(folder.path()));
+  ReplyWriter worker(replies_file(folder.path()));
+  for (int i = 0; i < 3; ++i) fall_behind(follower, worker);
   for (; worker.has_room(piece_bytes); discard_replies(replies_file(folder.path()))) {
     worker.add_data(++sent, largest_ring_read);
     worker.publish(worker.end(), sent);
   }
   wait_briefly(worker);
   EXPECT_GT(follower.delay(), 0s);
+  EXPECT_LE(follower.delay(), 2ms);
 }
 
 TEST(JournalMeetingPlace, GivesEachContextItsOwnFolder) {
