@@ -19,7 +19,6 @@ class Vocabulary {
   void add(std::string_view text);
   // From now on words may be joined, as if the texts used the ## operator.
   void allow_joining() { joins_ = true; }
-  [[nodiscard]] bool may_join() const { return joins_; }
 
   // Returns whether the word stands in a text as it is.
   [[nodiscard]] bool has(std::string_view word) const { return words_.contains(word); }

@@ -86,6 +86,7 @@ SourceTraits scan_sources(std::span<const ProgramSource> sources) {
   traits.may_use_group = traits.includes_files || mentions(all, {"##", "%:%:", "?\?=", "local", "group",
                                                                  "barrier", "asm", "__builtin_"});
   traits.has_local_memory = may_say({"local", "__local"});
+  traits.has_atomics = may_say({"asm"}, {"atom_", "atomic_", "__asm", "__atomic_", "__sync_"});
   traits.prints = may_say({"printf"});
   return traits;
 }

@@ -16,6 +16,7 @@ struct SourceTraits {
   bool may_use_group = false;  // The work-group's size may change its result in any way.
   bool has_local_memory = false;
   bool prints = false;
+  bool has_atomics = false;  // Its result may then depend on the order in which work-items run.
   bool relaxes_math = false;
   bool bypasses_prelude = false;  // It gets round the prelude in a way that kernels/guard.cl cannot see.
 };

@@ -261,11 +261,12 @@ def test_a_race_without_atomics_and_a_write_through_const_survive_a_killed_worke
     assert said(run.run(*program)) == [[2, True]]
 
 
-def test_of_a_source_s_kernels_only_the_one_that_races_has_its_results_saved(run):
+def test_beside_atomics_every_kernel_is_taken_to_race_unless_it_keeps_to_its_own_elements(run):
     program = python("""
         import pathlib
         built = build('''kernel void first(global uint* out) { out[get_global_id(0)] += 1; }
-            kernel void race(global uint* out) { atomic_add(out, (ulong)out >> 12 & 0xFFFFFF); }
+            kernel void count(global uint* out) { atomic_inc(out); }
+            kernel void race(global uint* out) { for (int j = 0; j < 8; ++j) out[j] += (ulong)out >> 12 & 0xFFFFFF; }
             kernel void then(global uint* out) { out[get_global_id(0)] += 2; }''')
         out = zeros(64)
         for kernels in ([built.first, built.then], [built.race, built.then]):

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "worker/exec/memory/lost_const.hpp"
-#include "worker/exec/memory/race_signs.hpp"
+#include "worker/exec/memory/own_elements.hpp"
+#include "worker/exec/memory/plain_races.hpp"
 
 namespace stint::kernel_writes_test {
 namespace {
@@ -80,53 +81,52 @@ TEST(LostConst, IsNotImaginedForCastsOfOtherThings) {
     EXPECT_TRUE(loses_const(body)) << body;
 }
 
-bool may_race(const std::string& body) {
-  return exec::kernels_that_may_race(std::vector<ProgramSource>{{source_with(body)}}, one_kernel()).at(0);
-}
-
-TEST(RaceSigns, AreAtomicsAndStoresToAFixedPlaceOrALoadedOne) {
+TEST(PlainRaces, AreStoresToAFixedPlaceOrALoadedOne) {
   for (const char* body :
        {"if (in[i]) out[0] = i;", "*out += i;", "out[in[i]]++;", "int j = in[i] % 8; out[j] = i;",
-        "atomic_inc(out + i);", "atom_max(out + i, 1);", "asm(\"\");"})
-    EXPECT_TRUE(may_race(body)) << body;
+        "out[1] <<= 1;", "// A line may end so.\rout[0] = i;"})
+    EXPECT_TRUE(exec::shows_plain_race(source_with(body), one_kernel())) << body;
   for (const char* body :
-       {"out[i] = in[0] + in[in[i]];", "if (out[0] == 1 || *out <= 2) out[2 * i + 1] += 1;",
-        "out[i] = 1;  // It needs no atomic_inc."})
-    EXPECT_FALSE(may_race(body)) << body;
+       {"out[i] = in[0] + in[in[i]];", "if (out[0] == 1 || *out <= 2) out[2 * i + 1] += 1;"})
+    EXPECT_FALSE(exec::shows_plain_race(source_with(body), one_kernel())) << body;
 }
 
-// Returns the guesses for `k`, which shows no sign, and for a kernel `other` in the text before it.
-std::vector<bool> races_beside(const std::string& text, const std::string& options = "") {
+bool keeps_to_own(const std::string& text, const std::string& options = "", bool loses_const = false) {
   auto kernels = one_kernel();
-  kernels.push_back({.name = "other", .parameters = kernels.front().parameters});
-  return exec::kernels_that_may_race(
-      std::vector<ProgramSource>{{text, options}, {source_with("out[i] = CALL;")}}, kernels);
+  kernels.front().parameters.front().may_lose_const = loses_const;
+  return exec::keep_to_own_elements(std::vector<ProgramSource>{{text, options}}, kernels).at(0);
 }
 
-std::string other_with(const std::string& body) {
-  return "kernel void other(global int* out) {\n" + body + "\n}\n";
+TEST(OwnElements, AreThoseAtTheItemsIdWhateverOtherKernelsDo) {
+  const std::string other =
+      "#define N 4\nkernel void other(global int* out) { int i = N; atomic_inc(out + i); }\n";
+  for (const char* body :
+       {"out[i] = in[in[i + 1]];", "out[get_global_id(0)] += helper(in, out[i]) - i;",
+        "if (i >= 4 || i <= 1) return;\n#pragma unroll\nfor (int j = 0; j < 4; ++j) { ++out[i]; }"})
+    EXPECT_TRUE(keeps_to_own(other + source_with(body) + other, "-DM=4 -cl-mad-enable")) << body;
 }
 
-TEST(RaceSigns, InTheBodyOfAKernelThatNothingCallsCountOnlyForIt) {
-  for (const char* body : {"atomic_inc(out);", "if (out[1]) { puts(\"}\"); /* } */ } out[0] = 1;",
-                           "#pragma unroll\nfor (;;) { atomic_inc(out); }"})
-    EXPECT_EQ(races_beside(other_with(body)), (std::vector{false, true})) << body;
-  EXPECT_EQ(races_beside(other_with("out[get_global_id(0)] = 1;")), (std::vector{false, false}));
+TEST(OwnElements, AreNotAssumedWhereAnIndexOrAPointerMayStray) {
+  for (const char* body :
+       {"out[i] = out[i + 1];", "for (int j = 0; j < 4; ++j) out[j] += i;", "global int* p = out; p[i] = 1;",
+        "helper(&out[i]);", "helper(&(out[i]));", "out[get_global_id(0) / 2] = i;", "i /= 2; out[i] = 1;",
+        "i >>= 1; out[i] = 1;", "out[i] = 1; ++i; out[i] = 2;", "(i)--; out[i] = 1;",
+        "helper(&i); out[i] = 1;", "int j = get_global_id(0) % 4; out[j] = i;", "{ int i = 0; out[i] += 1; }",
+        "out[i] += get_global_id(1);", "int j; if (in[0]) j = get_global_id(0); out[j] = 1;",
+        "local int n; out[i] = atomic_inc(&n);"})
+    EXPECT_FALSE(keeps_to_own(source_with(body))) << body;
+  EXPECT_FALSE(keeps_to_own(source_with("out[i] = helper(in);"), "", true));
 }
 
-TEST(RaceSigns, CountForEveryKernelThatMightReachThem) {
-  const std::string racing = other_with("atomic_inc(out);");
-  const std::string helper = "int count(global int* out) { return atomic_inc(out); }\n";
-  for (const std::string& text :
-       {other_with("count(out);") + helper, racing + "#define CALL (other(out), 1)",
-        racing + "#define CALL (oth ## er(out), 1)", other_with("") + "#define CALL ato ## mic_inc(out)",
-        other_with("#define CALL atomic_inc(out)"),
-        "#define END }\nkernel void other(global int* out) { END\n" + helper,
-        other_with("#if A\n{\n#endif") + helper + "#if A\n}\n#endif",
-        std::string("#define ONE other(global int* out) { atomic_inc(out); }")})
-    EXPECT_EQ(races_beside(text), (std::vector{true, true})) << text;
-  EXPECT_EQ(races_beside(racing, "-DCALL=(other(out),1)"), (std::vector{true, true}));
-  EXPECT_EQ(races_beside(other_with(""), "-DCALL=atomic_inc(out)"), (std::vector{true, true}));
+TEST(OwnElements, AreNotAssumedWhereThePreprocessorOrAssemblyMayHideSomething) {
+  const std::string source = source_with("out[i] = NEXT;");
+  for (const std::string& text : {"#define NEXT atomic_inc(out)\n" + source,
+                                  "#if A\n" + source + "\n#else\n" + source_with("") + "\n#endif",
+                                  source_with("#if A\n}\n#endif\nout[0] = i;"),
+                                  "int now() { asm(\"\"); }\n" + source, std::string("KERNEL(k) {}")})
+    EXPECT_FALSE(keeps_to_own(text)) << text;
+  for (const char* options : {"-DNEXT=atomic_inc(out)", "-w -D NEXT=out[0]++", "-D \"NEXT=1 + out[0]\""})
+    EXPECT_FALSE(keeps_to_own(source, options)) << options;
 }
 
 }  // namespace

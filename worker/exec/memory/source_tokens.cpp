@@ -9,11 +9,12 @@ namespace {
 
 // Returns how long the token, comment or string is that begins the text.
 std::size_t token_length(std::string_view text) {
-  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
+  if (text.starts_with("//")) return std::min(text.find_first_of("\r\n"), text.size());
   if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
   if (text.starts_with("&&") || text.starts_with("==") || text.starts_with("##")) return 2;
   if (text.front() == '"' || text.front() == '\'') {
-    for (std::size_t at = 1; at < text.size() && text[at] != '\n'; at += text[at] == '\\' ? 2 : 1) {
+    for (std::size_t at = 1; at < text.size() && text[at] != '\n' && text[at] != '\r';
+         at += text[at] == '\\' ? 2 : 1) {
       if (text[at] == text.front()) return at + 1;
     }
   }
@@ -28,7 +29,7 @@ SourceTokens::SourceTokens(std::string_view text) {
   for (std::string_view rest = joined; !rest.empty();) {
     const auto token = rest.substr(0, token_length(rest));
     rest.remove_prefix(token.size());
-    is_in_macro = token != "\n" && (is_in_macro || token == "define");
+    is_in_macro = token != "\n" && token != "\r" && (is_in_macro || token == "define");
     if (static_cast<unsigned char>(token.front()) > ' ' && !token.starts_with("//") &&
         !token.starts_with("/*"))
       tokens_.push_back({std::string(token), is_in_macro});
@@ -36,6 +37,14 @@ SourceTokens::SourceTokens(std::string_view text) {
 }
 
 bool SourceTokens::is_word(Index at) const { return is_word_character((*this)[at].front()); }
+
+bool SourceTokens::is_store(Index at) const {
+  const auto sign = (*this)[at];
+  const auto next = (*this)[at + 1];
+  if (sign == "<" || sign == ">") return next == sign && (*this)[at + 2] == "=";
+  return sign == "=" || (sign.find_first_of("+-*/%|&^") == 0 &&
+                         (next == "=" || ((sign == "+" || sign == "-") && next == sign)));
+}
 
 SourceTokens::Index SourceTokens::after_brackets(Index at) const {
   const auto opening = (*this)[at];

@@ -21,6 +21,8 @@ class SourceTokens {
   }
   [[nodiscard]] bool is_word(Index at) const;
   [[nodiscard]] bool is_in_macro(Index at) const { return at < count() && tokens_[at].is_in_macro; }
+  // Returns whether an assignment, an increment or a decrement begins here.
+  [[nodiscard]] bool is_store(Index at) const;
   // Returns the place after the bracket, parenthesis or brace that closes the one here. If none does, that is
   // more than count().
   [[nodiscard]] Index after_brackets(Index at) const;
