@@ -104,18 +104,6 @@ Build build_recipe(const Compiler& compiler, const Recipe& recipe, const SourceT
   return compiler.build();
 }
 
-// Where one kernel shows a race, the others often have some that no word shows.
-std::vector<bool> guess_races(std::span<const ProgramSource> sources, const SourceTraits& traits,
-                              bool is_foreign, std::span<const KernelDescription> kernels) {
-  const bool is_unread = is_foreign || traits.includes_files;
-  const auto shows_race = [&](const auto& source) { return shows_plain_race(source.text, kernels); };
-  if (is_unread || !(traits.has_atomics || std::ranges::any_of(sources, shows_race)))
-    return std::vector(kernels.size(), is_unread);
-  auto may_race = keep_to_own_elements(sources, kernels);
-  may_race.flip();
-  return may_race;
-}
-
 }  // namespace
 
 BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, const Build& own_kernels,
@@ -157,7 +145,11 @@ BuiltRecipe::BuiltRecipe(const cl::Context& context, const cl::Device& device, c
         may_take_uneven_groups_ && std::ranges::all_of(recipe_.inputs, &Recipe::cuts_uneven_groups);
     complete(build, compiler ? &*compiler : nullptr, own_kernels, needs_binary);
   }
-  may_race_ = guess_races(sources, traits, is_foreign_, recipe_.kernels);
+  const bool is_unread = is_foreign_ || traits.includes_files;
+  may_race_ = is_unread || traits.has_atomics || std::ranges::any_of(sources, [&](const auto& source) {
+                return shows_plain_race(source.text, recipe_.kernels);
+              });
+  if (may_race_ && !is_unread) keeps_to_own_elements_ = keep_to_own_elements(sources, recipe_.kernels);
   Checksum identity;
   add_to_identity(recipe_, identity);
   Recipe own = is_foreign_ ? Recipe{Step::load_foreign} : recipe_;

@@ -20,8 +20,12 @@ class BuiltRecipe {
 
   [[nodiscard]] bool is_built() const { return module_->main().succeeded(); }
   [[nodiscard]] journal::BuildResult result() const;
-  // Returns whether a launch may give other bytes when it is done again.
-  [[nodiscard]] bool may_race(std::uint32_t kernel) const { return may_race_.at(kernel); }
+  // Returns whether some kernel shows that it may give other bytes when it is done again.
+  [[nodiscard]] bool may_race() const { return may_race_; }
+  // This is known only of a program that may race.
+  [[nodiscard]] bool keeps_to_own_elements(std::uint32_t kernel) const {
+    return kernel < keeps_to_own_elements_.size() && keeps_to_own_elements_[kernel];
+  }
   // It is complete if the build has succeeded.
   [[nodiscard]] const journal::Recipe& recipe() const { return recipe_; }
   // The same, with the driver's binary in it.
@@ -41,7 +45,8 @@ class BuiltRecipe {
   void complete(Build& build, const Compiler* compiler, const Build& own_kernels, bool keeps_binary);
 
   journal::Recipe recipe_;
-  std::vector<bool> may_race_;
+  bool may_race_ = false;
+  std::vector<bool> keeps_to_own_elements_;
   bool is_foreign_ = false;
   bool may_take_uneven_groups_ = false;
   std::unique_ptr<Module> module_;

@@ -261,20 +261,23 @@ def test_a_race_without_atomics_and_a_write_through_const_survive_a_killed_worke
     assert said(run.run(*program)) == [[2, True]]
 
 
-def test_beside_atomics_every_kernel_is_taken_to_race_unless_it_keeps_to_its_own_elements(run):
-    program = python("""
-        import pathlib
-        built = build('''kernel void first(global uint* out) { out[get_global_id(0)] += 1; }
-            kernel void count(global uint* out) { atomic_inc(out); }
-            kernel void race(global uint* out) { for (int j = 0; j < 8; ++j) out[j] += (ulong)out >> 12 & 0xFFFFFF; }
-            kernel void then(global uint* out) { out[get_global_id(0)] += 2; }''')
-        out = zeros(64)
-        for kernels in ([built.first, built.then], [built.race, built.then]):
-            for kernel in kernels:
-                kernel(queue, (1,), None, out)
-            got = values(out)
-            say(any(pathlib.Path().rglob("race-results-*")))
+@pytest.mark.parametrize(
+    "launch",
+    ["stray(queue, (1,), None, out)", "add(queue, (1,), None, out, out)", "add(queue, (1, 2), (1, 1), ones, out)"],
+)
+def test_beside_atomics_every_launch_is_taken_to_race_unless_it_keeps_to_its_own_elements(run, launch):
+    # A buffer's address stands for the winner of a race: each worker has another one.
+    program = python(f"""
+        built = build('''kernel void count(global uint* out) {{ atomic_inc(out); }}
+            kernel void add(global const uint* in, global uint* out) {{
+                out[get_global_id(0)] += in[0] == 1 && get_work_dim() == 1 ? 2 : (ulong)in >> 12 & 0xFFFFFF; }}
+            kernel void stray(global uint* out) {{ for (int j = 0; j < 8; ++j) out[j] += (ulong)out >> 12; }}''')
+        add, stray, ones, out = built.add, built.stray, upload(np.ones(1, np.uint32)), zeros(64)
+        add(queue, (1,), None, ones, out)
+        say(read(out).tolist()[0], any(Path().rglob("race-results-*")))
+        {launch}
+        got = read(out).tolist()
         kill_worker()
-        say(values(out) == got)
+        say(read(out).tolist() == got, any(Path().rglob("race-results-*")))
     """)
-    assert said(run.run(*program)) == [False, True, True]
+    assert said(run.run(*program)) == [[2, False], [True, True]]

@@ -112,7 +112,7 @@ TEST(OwnElements, AreNotAssumedWhereAnIndexOrAPointerMayStray) {
         "helper(&out[i]);", "helper(&(out[i]));", "out[get_global_id(0) / 2] = i;", "i /= 2; out[i] = 1;",
         "i >>= 1; out[i] = 1;", "out[i] = 1; ++i; out[i] = 2;", "(i)--; out[i] = 1;",
         "helper(&i); out[i] = 1;", "int j = get_global_id(0) % 4; out[j] = i;", "{ int i = 0; out[i] += 1; }",
-        "out[i] += get_global_id(1);", "int j; if (in[0]) j = get_global_id(0); out[j] = 1;",
+        "uchar j = get_global_id(0); out[j] += i;", "int j; if (in[0]) j = get_global_id(0); out[j] = 1;",
         "local int n; out[i] = atomic_inc(&n);"})
     EXPECT_FALSE(keeps_to_own(source_with(body))) << body;
   EXPECT_FALSE(keeps_to_own(source_with("out[i] = helper(in);"), "", true));

@@ -1,6 +1,7 @@
 #include "worker/exec/memory/own_elements.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -51,11 +52,15 @@ class ElementUses {
  private:
   using Names = std::set<std::string_view>;
 
-  // The preprocessor could hide anything. Work-items also meet in local memory, and where they have one id.
+  static bool is_wide_type(std::string_view word) {
+    constexpr std::array<std::string_view, 6> types{"int", "uint", "unsigned", "long", "ulong", "size_t"};
+    return std::ranges::count(types, word) > 0;
+  }
+
+  // The preprocessor could hide anything. Work-items also meet in local memory.
   [[nodiscard]] bool is_doubtful(Index at) const {
     const auto word = tokens_[at];
     if (word == "#") return tokens_[at + 1] != "pragma";
-    if (word == "get_global_id" && !is_id(at)) return true;
     return word == "local" || word == "__local" || macros_.contains(word);
   }
 
@@ -83,7 +88,7 @@ class ElementUses {
     Names changed;
     for (auto at = body; at < end; ++at) {
       if (tokens_[at + 1] == "=" && is_id(at + 2) && (tokens_[at + 6] == ";" || tokens_[at + 6] == ",")) {
-        (tokens_.is_word(at - 1) && tokens_[at - 1] != "else" ? ids : changed).insert(tokens_[at]);
+        (is_wide_type(tokens_[at - 1]) && tokens_[at - 2] != "short" ? ids : changed).insert(tokens_[at]);
       } else if (tokens_.is_word(at) && may_change(at)) {
         changed.insert(tokens_[at]);
       }

@@ -56,6 +56,23 @@ RaceResults::RaceResults(const Path& context_folder, ObjectTable& objects, cl::C
 
 Path RaceResults::path_of(std::size_t side) const { return folder_ / fmt::format("race-results-{}", side); }
 
+// Where one kernel shows a race, the others of its program often have some that no word shows.
+bool RaceResults::may_race(const journal::Launch& launch) {
+  const auto& built = objects_.program(launch.program).built;
+  if (!built.may_race()) return false;
+  if (!built.keeps_to_own_elements(launch.kernel) || launch.global[1] != 1 || launch.global[2] != 1)
+    return true;
+  const auto storage_of = [&](const journal::Argument& argument) -> const StorageDescription* {
+    const bool is_memory = argument.kind == journal::Argument::Kind::memory && argument.number != 0;
+    return is_memory ? &*objects_.memory(argument.number).storage : nullptr;
+  };
+  // Memory that is given twice has two names, and may be read at any place under one of them.
+  return std::ranges::any_of(launch.arguments, [&](const auto& argument) {
+    const auto* storage = storage_of(argument);
+    return storage != nullptr && std::ranges::count(launch.arguments, storage, storage_of) > 1;
+  });
+}
+
 void RaceResults::note_written_arguments(const journal::Launch& launch, CommandNumber number) {
   const auto& parameters =
       objects_.program(launch.program).built.recipe().kernels.at(launch.kernel).parameters;
@@ -71,7 +88,7 @@ void RaceResults::note_written_arguments(const journal::Launch& launch, CommandN
 
 void RaceResults::note(const journal::Command& command, CommandNumber number, bool is_repeat) {
   if (const auto* launch = std::get_if<journal::Launch>(&command)) {
-    if (objects_.program(launch->program).built.may_race(launch->kernel)) {
+    if (may_race(*launch)) {
       last_race_ = number;
       has_unsaved_race_ = true;
     }

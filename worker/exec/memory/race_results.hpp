@@ -52,6 +52,7 @@ class RaceResults {
   };
 
   [[nodiscard]] Path path_of(std::size_t side) const;
+  [[nodiscard]] bool may_race(const journal::Launch& launch);
   void note_written_arguments(const journal::Launch& launch, CommandNumber number);
   [[nodiscard]] bool is_affordable(std::size_t parts, std::uint64_t bytes);
   [[nodiscard]] bool try_make_room(std::size_t side, std::uint64_t bytes);

@@ -32,8 +32,11 @@ SourceTokens::SourceTokens(std::string_view text) {
     is_in_macro = token != "\n" && token != "\r" && (is_in_macro || token == "define");
     if (static_cast<unsigned char>(token.front()) > ' ' && !token.starts_with("//") &&
         !token.starts_with("/*"))
-      tokens_.push_back({std::string(token), is_in_macro});
+      tokens_.push_back({std::string(token), is_in_macro, count() + 1});
   }
+  match_brackets("(", ")");
+  match_brackets("[", "]");
+  match_brackets("{", "}");
 }
 
 bool SourceTokens::is_word(Index at) const { return is_word_character((*this)[at].front()); }
@@ -47,13 +50,20 @@ bool SourceTokens::is_store(Index at) const {
 }
 
 SourceTokens::Index SourceTokens::after_brackets(Index at) const {
-  const auto opening = (*this)[at];
-  const std::string_view closing = opening == "(" ? ")" : opening == "{" ? "}" : "]";
-  for (int depth = 0; at < count(); ++at) {
-    depth += static_cast<int>((*this)[at] == opening) - static_cast<int>((*this)[at] == closing);
-    if (depth == 0) break;
+  return at >= 0 && at < count() ? tokens_[at].after_group : at + 1;
+}
+
+// Each kind of bracket is matched on its own, since conditions and macros may leave any of them open.
+void SourceTokens::match_brackets(std::string_view opening, std::string_view closing) {
+  std::vector<Token*> open;
+  for (Index at = 0; at < count(); ++at) {
+    if (tokens_[at].text == opening) {
+      open.emplace_back(&tokens_[at])->after_group = count() + 1;
+    } else if (tokens_[at].text == closing && !open.empty()) {
+      open.back()->after_group = at + 1;
+      open.pop_back();
+    }
   }
-  return at + 1;
 }
 
 }  // namespace stint::exec

@@ -31,7 +31,11 @@ class SourceTokens {
   struct Token {
     std::string text;
     bool is_in_macro = false;
+    Index after_group = 0;
   };
+
+  void match_brackets(std::string_view opening, std::string_view closing);
+
   std::vector<Token> tokens_;
 };
 
