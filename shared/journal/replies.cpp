@@ -39,6 +39,8 @@ constexpr std::uint64_t most_untaken_pieces = 144;
 // first pieces, one is therefore added for this many reads.
 constexpr std::uint64_t first_pieces = 16;
 constexpr std::uint64_t reads_per_piece = 4;
+// On a slow disk, a new block costs less than a wait for the follower that lasts longer than this.
+constexpr Seconds wait_worth_a_block = 2ms;
 static_assert(first_pieces * largest_ring_read >= most_unasked_reply_bytes,
               "The worker must never wait for the client to be asked for its replies.");
 
@@ -143,7 +145,9 @@ bool ReplyWriter::are_lent_after(std::uint64_t position, std::uint64_t pieces) c
 }
 
 bool ReplyWriter::may_grow_now() const {
-  return can_grow_ && used_blocks_ * pieces_in_block < std::max(first_pieces, bulk_reads_ / reads_per_piece);
+  return can_grow_ &&
+         (used_blocks_ * pieces_in_block < std::max(first_pieces, bulk_reads_ / reads_per_piece) ||
+          wait_for_piece_ >= wait_worth_a_block);
 }
 
 bool ReplyWriter::lacks_piece_behind(std::uint64_t passed) const {
@@ -165,12 +169,13 @@ void ReplyWriter::wait_for_room(std::uint32_t seen_rings, Seconds timeout) {
   const bool awaits_follower = !has_room(piece_bytes) && has_room_behind(control_.taken, piece_bytes);
   const bool may_outgrow_wait = can_grow_ && lacks_piece_behind(passed());
   const auto began = Clock::now();
-  room_bell_.wait(seen_rings, timeout);
+  room_bell_.wait(seen_rings, may_outgrow_wait ? std::min(timeout, wait_worth_a_block) : timeout);
   if (!awaits_follower) return;
   // A wait that lasts far longer shows only that this process was stopped.
   const Seconds waited = std::min(since(began), 2 * timeout);
   if (may_outgrow_wait) {
     untold_delay_ += waited;
+    wait_for_piece_ += waited;
     return;
   }
   const Seconds earlier = can_grow_ ? 0s : std::exchange(untold_delay_, {});
@@ -193,6 +198,7 @@ std::optional<std::uint32_t> ReplyWriter::take_bulk_piece() {
   if (free_pieces_.empty()) return std::nullopt;
   const auto index = free_pieces_.back();
   free_pieces_.pop_back();
+  wait_for_piece_ = {};
   return index;
 }
 

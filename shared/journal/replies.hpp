@@ -201,6 +201,7 @@ class ReplyWriter : ReplyFile {
   std::uint64_t used_blocks_ = 0;
   std::uint64_t bulk_reads_ = 0;
   bool can_grow_ = true;
+  Seconds wait_for_piece_{};  // The follower has held up the next piece for this long.
   Seconds untold_delay_{};
 };
 

@@ -286,7 +286,7 @@ class BulkContext : public testing::Test {
     for (; const auto reply = replies.peek(); replies.advance()) expect_piece(*reply, taken);
   }
 
-  static void wait_briefly(ReplyWriter& worker) { worker.wait_for_room(worker.room_bell().rings(), 1ms); }
+  static void wait_briefly(ReplyWriter& worker) { worker.wait_for_room(worker.room_bell().rings(), 500us); }
   // The follower stands still until the worker has waited for it. This returns the bytes that it was behind.
   std::uint64_t fall_behind(ReplyFollower& follower, ReplyWriter& worker) {
     const auto before = sent;
@@ -354,7 +354,7 @@ TEST_F(BulkContext, TakesMoreMemoryOnlyAsReadsGoOnAndForgivesAFollowerThatCatche
   while (fall_behind(follower, worker) < 60 * mib) ASSERT_EQ(follower.delay(), 0s);
   EXPECT_GT(sent * piece_bytes, 220 * mib);
   EXPECT_GT(follower.delay(), 0s);
-  EXPECT_LE(follower.delay(), 2ms);
+  EXPECT_LE(follower.delay(), 1ms);
 }
 
 TEST_F(BulkContext, BlamesAFollowerThatNeverCatchesUpForEveryWaitOnceAllMemoryIsInUse) {
@@ -367,7 +367,17 @@ TEST_F(BulkContext, BlamesAFollowerThatNeverCatchesUpForEveryWaitOnceAllMemoryIs
     follower.let_go(follower.position());
   }
   EXPECT_GT(sent * piece_bytes, 220 * mib);
-  EXPECT_GT(follower.delay(), 10ms);
+  EXPECT_GT(follower.delay(), 5ms);
+}
+
+TEST_F(BulkContext, TakesAllMemoryAtOnceForAFollowerThatIsVerySlow) {
+  const ReplyFollower follower(replies_file(folder.path()));
+  ReplyWriter worker(replies_file(folder.path()));
+  for (int waits = 0; waits < 100 && follower.delay() == 0s; ++waits) {
+    for (; worker.has_room(piece_bytes); take_pieces()) send_piece(worker);
+    wait_briefly(worker);
+  }
+  EXPECT_EQ(sent * piece_bytes, 60 * mib);
 }
 
 TEST_F(BulkContext, BlamesTheFollowerOnlyForAFullRingWhileBulkMemoryMayGrow) {
@@ -380,7 +390,7 @@ TEST_F(BulkContext, BlamesTheFollowerOnlyForAFullRingWhileBulkMemoryMayGrow) {
   }
   wait_briefly(worker);
   EXPECT_GT(follower.delay(), 0s);
-  EXPECT_LE(follower.delay(), 2ms);
+  EXPECT_LE(follower.delay(), 1ms);
 }
 
 TEST(JournalMeetingPlace, GivesEachContextItsOwnFolder) {
