@@ -186,6 +186,7 @@ void DeviceSupervisor::commit(SupervisedWork& work, const report::Saved& saved) 
   if (!is_new && !saved.finished) return;
   if (work.inputs_were_touched())
     throw WorkerFailure(WorkerFailure::Kind::doubted, "An input was touched, and is the same as before");
+  worker_->go_on_during(work.prepare_commit(saved.snapshot));
   work.commit(saved.snapshot, device_.name);
   failures_.progressed(saved.snapshot.cursor);
   // The last checkpoint and those after a failure make the slices wait, so their cost is not typical.

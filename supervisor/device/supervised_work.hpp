@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
 
@@ -42,6 +43,8 @@ class SupervisedWork {
   [[nodiscard]] virtual std::uint64_t least_memory(const DeviceInfo& device) const = 0;
 
   virtual Slots& slots() = 0;
+  // Starts whatever must be done before that snapshot is committed, and may take long.
+  virtual std::future<void> prepare_commit(const Snapshot& /*snapshot*/) { return {}; }
   // Makes the lent slot the newest checkpoint.
   virtual void commit(Snapshot snapshot, const std::string& device) = 0;
   // Starts to flush the newest checkpoint, unless a flush is under way.

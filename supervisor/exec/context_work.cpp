@@ -159,10 +159,14 @@ SupervisedWork::Description ContextWork::describe_attempt(const DeviceInfo& /*de
   return description;
 }
 
+std::future<void> ContextWork::prepare_commit(const Snapshot& snapshot) {
+  return std::async(std::launch::async,
+                    [this, at = exec_cursor(snapshot.cursor)] { recorder_.catch_up(at); });
+}
+
 void ContextWork::commit(Snapshot snapshot, const std::string& device) {
   const ExecCursor at = exec_cursor(snapshot.cursor);
   hangs_when_cut_.erase(hangs_when_cut_.begin(), hangs_when_cut_.lower_bound(at.command));
-  recorder_.catch_up(at);
   snapshot.progress = context_position(snapshot.cursor).progress;
   snapshot.source_state = driver_;
   hold_checkpoint_before_signal();

@@ -49,6 +49,7 @@ class ContextWork final : public SupervisedWork {
   [[nodiscard]] std::uint64_t least_memory(const DeviceInfo& /*device*/) const override { return 0; }
 
   Slots& slots() override { return checkpoints_.slots(); }
+  std::future<void> prepare_commit(const Snapshot& snapshot) override;
   void commit(Snapshot snapshot, const std::string& device) override;
   void start_sync() override { checkpoints_.start_sync(); }
   // Returns once the newest checkpoint would survive a power cut.

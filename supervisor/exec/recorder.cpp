@@ -15,6 +15,9 @@ using EntryKind = journal::HistoryEntry::Kind;
 // Waking at every command would cost the program a system call each time. The worker wakes the recorder
 // sooner when large replies are waiting.
 constexpr Seconds between_recordings = 20ms;
+// Others wait for the recorder's mutex, and a slow disk takes seconds for all the replies that can be
+// waiting.
+constexpr auto longest_recording = 20ms;
 constexpr std::uint64_t most_unwritten_bytes = 256 * kib;
 constexpr std::uint64_t most_bytes_awaiting_room = 32 * mib;
 constexpr std::size_t most_uploads_summed_at_once = 16;
@@ -81,16 +84,18 @@ void Recorder::attempt(const std::function<void()>& action) {
 void Recorder::follow() {
   while (!is_stopping_) {
     const auto rings = replies_.bell().rings();
+    bool is_behind = false;
     {
       const Lock lock(mutex_);
       note_progress();
-      attempt([&]() STINT_REQUIRES(mutex_) { record_finished(); });
+      attempt([&]()
+                  STINT_REQUIRES(mutex_) { is_behind = !record_finished(Clock::now() + longest_recording); });
     }
-    if (!is_stopping_) replies_.bell().wait(rings, between_recordings);
+    if (!is_stopping_ && !is_behind) replies_.bell().wait(rings, between_recordings);
   }
 }
 
-void Recorder::record_finished() {
+bool Recorder::record_finished(Clock::time_point latest) {
   const auto finished = replies_.finished();
   for (auto position = replies_.position(); const auto reply = replies_.next();
        position = replies_.position()) {
@@ -100,7 +105,11 @@ void Recorder::record_finished() {
     }
     while (!waiting_.empty() && waiting_.back().reply.command > reply->command) waiting_.pop_back();
   }
-  while (journal_.next_number() <= finished && journal_.peek() != nullptr) record_next(finished);
+  while (journal_.next_number() <= finished && journal_.peek() != nullptr) {
+    const auto before = added_bytes_;
+    record_next(finished);
+    if (added_bytes_ > before && Clock::now() >= latest) return false;
+  }
   for (auto& [reply, position, copy] : waiting_) {
     if (!copy.empty()) continue;
     copy.assign(reply.bytes.begin(), reply.bytes.end());
@@ -108,6 +117,7 @@ void Recorder::record_finished() {
   }
   replies_.let_go(replies_.position());
   write();
+  return true;
 }
 
 void Recorder::record_next(journal::CommandNumber last) {

@@ -57,7 +57,8 @@ class Recorder {
 
   void follow();
   void attempt(const std::function<void()>& action) STINT_REQUIRES(mutex_);
-  void record_finished() STINT_REQUIRES(mutex_);
+  // Returns false if it has left some for later, which it does only after a write.
+  bool record_finished(Clock::time_point latest = Clock::time_point::max()) STINT_REQUIRES(mutex_);
   // Records the next command, or several large uploads, up to `last` at most.
   void record_next(journal::CommandNumber last) STINT_REQUIRES(mutex_);
   void record(const journal::Record& command, const journal::CommandSum& sum) STINT_REQUIRES(mutex_);

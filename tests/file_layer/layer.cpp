@@ -5,6 +5,7 @@
 //   BAD_FLUSH   one flush of a path that holds this text fails,
 //   SPARED      after this many such flushes have succeeded
 //   HELD        a file that names a file or folder, which cannot be renamed or replaced meanwhile
+//   STALLED     a file that names a file, whose writes do not end meanwhile
 //   KILLED_AT   the process is killed just before it renames something to this name
 //   ASLEEP      a file whose size is the number of seconds that the computer has slept
 //   UNKILLABLE  if set, SIGKILL ends no child, as with one that is stuck in a driver
@@ -52,10 +53,10 @@ bool is_watched(const Path& path) {
   return watched != nullptr && (path.string() + '/').starts_with(std::string(watched) + '/');
 }
 
-bool is_held(const Path& path) {
-  std::string held;
-  return setting("HELD") != nullptr && std::getline(std::ifstream(setting("HELD")), held) &&
-         path.filename() == held;
+bool is_named_in(const std::string& list, const Path& path) {
+  std::string name;
+  return setting(list) != nullptr && std::getline(std::ifstream(setting(list)), name) &&
+         path.filename() == name;
 }
 
 template <class Change>
@@ -112,6 +113,8 @@ ssize_t read_at(int descriptor, void* bytes, size_t count, off_t offset) {
 
 ssize_t write_at(int descriptor, const void* bytes, size_t count, off_t offset) {
   static const auto real = reinterpret_cast<decltype(&write_at)>(dlsym(RTLD_NEXT, "pwrite"));
+  while (is_named_in("STALLED", path_of(descriptor)))
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   return noted("write", path_of(descriptor), [&] { return real(descriptor, bytes, count, offset); });
 }
 
@@ -129,7 +132,7 @@ int flush_data(int descriptor) { return flush_file("fdatasync", descriptor); }
 int flush_all(int descriptor) { return flush_file("fsync", descriptor); }
 
 int move_entry(const char* from, const char* to) {
-  if (is_held(from) || is_held(to)) {
+  if (is_named_in("HELD", from) || is_named_in("HELD", to)) {
     errno = EBUSY;
     return -1;
   }

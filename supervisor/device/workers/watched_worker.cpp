@@ -134,6 +134,12 @@ report::Saved WatchedWorker::await_checkpoint(const Attend& attend) {
   return saved;
 }
 
+void WatchedWorker::go_on_during(std::future<void> task) {
+  if (!task.valid()) return;
+  while (task.wait_for(20ms) != std::future_status::ready) channel_->drain();
+  task.get();
+}
+
 Counters WatchedWorker::take_counters() {
   const Counters before = std::exchange(taken_, counters_);
   return {.slices = counters_.slices - before.slices,

@@ -55,6 +55,8 @@ class WatchedWorker {
   std::vector<KernelInfo> build(const order::Build& order, double patience, const Attend& attend);
   void start_attempt(const order::Start& order);
   report::Saved await_checkpoint(const Attend& attend);
+  // Waits for something else. The worker would stall on its reports if nobody took them meanwhile.
+  void go_on_during(std::future<void> task);
   void send(Order order) { channel_->send(std::move(order)); }
 
   [[nodiscard]] int id() const { return channel_->id(); }

@@ -8,6 +8,7 @@ import stat
 import numpy as np
 import pytest
 
+from file_layer import layered
 from host_runs import HostRun, python, said
 from program_runs import ProgramRun
 from walks import small, steps_on, walk  # noqa: F401
@@ -323,6 +324,23 @@ def test_a_history_that_holds_the_program_up_ends_unless_it_was_given_a_size(sti
     (run.cwd / "enough").touch()
     ended = supervisor.ends(0)
     assert said(ended) == [sum(range(2**21))] and ("--history" in ended.err) == (size is None)
+
+
+def test_a_program_goes_on_while_a_checkpoint_waits_for_its_history(stint, new_folder):
+    # The worker reports twice in each round, which is more in all than its pipe holds.
+    program = python("""
+        cells = upload(np.arange(4, dtype=np.uint32))
+        Path('stalled').write_text('history')
+        total = 0
+        for _ in range(150):
+            total += int(read(cells).sum())
+            time.sleep(0.015)
+        Path('stalled').unlink()
+        say(total)
+    """)
+    run = HostRun(stint, new_folder("program"))
+    supervisor = run.start(*program, checkpoint_every="100ms", **layered(stalled=run.cwd / "stalled"))
+    assert said(supervisor.ends(0)) == [900]
 
 
 def test_flags_of_the_other_kind_of_run_are_refused(stint, new_folder, case):
