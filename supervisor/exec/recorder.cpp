@@ -199,18 +199,24 @@ journal::HistoryExtent Recorder::written() {
 }
 
 void Recorder::catch_up(const ExecCursor& cursor) {
-  const Lock lock(mutex_);
-  journal_.let_go_of_deleted_blocks();
-  attempt([&]() STINT_REQUIRES(mutex_) {
-    record_finished();
-    if (begun_ >= cursor.last_begun()) return;
-    const auto* launch = journal_.peek();
-    if (launch == nullptr || launch->number != cursor.command)
-      journal::reject("it does not reach as far as a checkpoint");
-    writer_->add({EntryKind::begun, summer_.sum(launch->type, launch->wishes, launch->body)});
-    last_other_ = begun_ = cursor.command;
-    write();
-  });
+  for (bool is_behind = true; std::exchange(is_behind, false);) {
+    const Lock lock(mutex_);
+    journal_.let_go_of_deleted_blocks();
+    attempt([&]() STINT_REQUIRES(mutex_) {
+      is_behind =
+          !record_finished(Clock::now() + longest_recording) && journal_.next_number() < cursor.command;
+      if (!is_behind && begun_ < cursor.last_begun()) record_begun(cursor.command);
+    });
+  }
+}
+
+void Recorder::record_begun(journal::CommandNumber command) {
+  const auto* launch = journal_.peek();
+  if (launch == nullptr || launch->number != command)
+    journal::reject("it does not reach as far as a checkpoint");
+  writer_->add({EntryKind::begun, summer_.sum(launch->type, launch->wishes, launch->body)});
+  last_other_ = begun_ = command;
+  write();
 }
 
 void Recorder::stop() {

@@ -62,6 +62,7 @@ class Recorder {
   // Records the next command, or several large uploads, up to `last` at most.
   void record_next(journal::CommandNumber last) STINT_REQUIRES(mutex_);
   void record(const journal::Record& command, const journal::CommandSum& sum) STINT_REQUIRES(mutex_);
+  void record_begun(journal::CommandNumber command) STINT_REQUIRES(mutex_);
   void end_if_too_slow() STINT_REQUIRES(mutex_);
   void write() STINT_REQUIRES(mutex_);
   void note_progress() STINT_REQUIRES(mutex_);

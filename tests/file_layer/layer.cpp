@@ -6,6 +6,7 @@
 //   SPARED      after this many such flushes have succeeded
 //   HELD        a file that names a file or folder, which cannot be renamed or replaced meanwhile
 //   STALLED     a file that names a file, whose writes do not end meanwhile
+//   SLOWED      the same, but each write takes 50 ms longer
 //   KILLED_AT   the process is killed just before it renames something to this name
 //   ASLEEP      a file whose size is the number of seconds that the computer has slept
 //   UNKILLABLE  if set, SIGKILL ends no child, as with one that is stuck in a driver
@@ -113,6 +114,7 @@ ssize_t read_at(int descriptor, void* bytes, size_t count, off_t offset) {
 
 ssize_t write_at(int descriptor, const void* bytes, size_t count, off_t offset) {
   static const auto real = reinterpret_cast<decltype(&write_at)>(dlsym(RTLD_NEXT, "pwrite"));
+  if (is_named_in("SLOWED", path_of(descriptor))) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   while (is_named_in("STALLED", path_of(descriptor)))
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   return noted("write", path_of(descriptor), [&] { return real(descriptor, bytes, count, offset); });

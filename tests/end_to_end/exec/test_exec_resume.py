@@ -343,6 +343,28 @@ def test_a_program_goes_on_while_a_checkpoint_waits_for_its_history(stint, new_f
     assert said(supervisor.ends(0)) == [900]
 
 
+def test_a_stop_reaches_the_program_while_a_checkpoint_waits_for_its_history(stint, new_folder):
+    # The history needs 7 s for the reads, and the program says how much of it there was when the signal came.
+    program = python("""
+        asked = []
+        signal.signal(signal.SIGTERM, lambda *_: asked.append(next(Path().rglob('history')).stat().st_size))
+        cells = upload(np.arange(2**18, dtype=np.uint32))
+        Path('slowed').write_text('history')
+        for _ in range(140):
+            read(cells)
+        time.sleep(1.2)
+        Path('behind').touch()
+        wait_for(lambda: asked, 'the signal')
+        Path('slowed').unlink()
+        say(asked[0] < 130 * 2**20)
+    """)
+    run = HostRun(stint, new_folder("program"))
+    supervisor = run.start(*program, checkpoint_every="1s", **layered(slowed=run.cwd / "slowed"))
+    supervisor.reaches((run.cwd / "behind").exists, "the last read")
+    stint("stop", run.folder)
+    assert said(supervisor.ends(75)) == [True]
+
+
 def test_flags_of_the_other_kind_of_run_are_refused(stint, new_folder, case):
     run = ProgramRun(stint, new_folder("program"))
     run.run("sleep", "600", flags=["--stop-after", "1ms"], exits=75)

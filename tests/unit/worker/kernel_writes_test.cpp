@@ -103,7 +103,8 @@ TEST(OwnElements, AreThoseAtTheItemsIdWhateverOtherKernelsDo) {
   for (const char* body :
        {"out[i] = in[in[i + 1]];", "out[get_global_id(0)] += helper(in, out[i]) - i;",
         "if (i >= 4 || i <= 1) return;\n#pragma unroll\nfor (int j = 0; j < 4; ++j) { ++out[i]; }"})
-    EXPECT_TRUE(keeps_to_own(other + source_with(body) + other, "-DM=4 -cl-mad-enable")) << body;
+    EXPECT_TRUE(keeps_to_own(source_with(body).insert(0, other).append(other), "-DM=4 -cl-mad-enable"))
+        << body;
 }
 
 TEST(OwnElements, AreNotAssumedWhereAnIndexOrAPointerMayStray) {
