@@ -108,7 +108,9 @@ bool Recorder::record_finished(Clock::time_point latest) {
   while (journal_.next_number() <= finished && journal_.peek() != nullptr) {
     const auto before = added_bytes_;
     record_next(finished);
-    if (added_bytes_ > before && Clock::now() >= latest) return false;
+    if (added_bytes_ == before || Clock::now() < latest) continue;
+    write();  // The last write may have come in the middle of several uploads.
+    return false;
   }
   for (auto& [reply, position, copy] : waiting_) {
     if (!copy.empty()) continue;
