@@ -107,8 +107,6 @@ std::optional<std::string> ChildProcess::receive(Seconds timeout) {
   }
 }
 
-void ChildProcess::drain() { state_->exchange(0s); }
-
 bool ChildProcess::hung_up() const {
   return state_->closed && state_->received.find('\n') == std::string::npos;
 }

@@ -29,8 +29,6 @@ class ChildProcess {
   // Returns the next whole line as soon as there is one. Returns nothing after `timeout`, or at once if
   // hung_up().
   std::optional<std::string> receive(Seconds timeout);
-  // Takes what the child has sent out of the pipe, and keeps it for receive(). It does not wait.
-  void drain();
   // Returns true once the child has closed its pipe and every whole line has been received.
   [[nodiscard]] bool hung_up() const;
   void kill();

@@ -186,7 +186,11 @@ void DeviceSupervisor::commit(SupervisedWork& work, const report::Saved& saved) 
   if (!is_new && !saved.finished) return;
   if (work.inputs_were_touched())
     throw WorkerFailure(WorkerFailure::Kind::doubted, "An input was touched, and is the same as before");
-  worker_->go_on_during(work.prepare_commit(saved.snapshot));
+  if (auto preparation = work.prepare_commit(saved.snapshot); preparation.valid()) {
+    // After its last checkpoint, a worker is idle and says nothing.
+    if (!saved.last) worker_->watch_during(preparation);
+    preparation.get();
+  }
   work.commit(saved.snapshot, device_.name);
   failures_.progressed(saved.snapshot.cursor);
   // The last checkpoint and those after a failure make the slices wait, so their cost is not typical.

@@ -5,6 +5,8 @@
 namespace stint {
 namespace {
 
+constexpr Seconds tick = 20ms;
+
 // A failure that no new worker can cure is thrown as an error.
 WorkerFailure::Kind kind_of_failure(const report::Failed& failed) {
   switch (failed.kind) {
@@ -43,55 +45,59 @@ bool WatchedWorker::has_begun_a_long_compile() {
   return compile_.excused() >= worth_telling && !std::exchange(told_of_compile_, true);
 }
 
+std::optional<Report> WatchedWorker::next_report(Clock::time_point waiting_since, Seconds timeout) {
+  using Kind = WorkerFailure::Kind;
+  std::optional<Report> report;
+  try {
+    report = channel_->receive(timeout);
+  } catch (const Error& garbled) {
+    // A kernel on a CPU can write anywhere in the worker, so a garbled report counts as the worker's failure.
+    throw_failure(Kind::error, garbled.what());
+  }
+  // If a wait took far longer than asked, this process was asleep or stopped. That time is not held against
+  // the worker.
+  silence_ += std::min(since(waiting_since), 3 * tick);
+  if (report) return report;
+  if (channel_->hung_up())
+    throw_failure(Kind::error, "the worker " + channel_->ending(1s).value_or("closed its pipe"));
+  if (phase_.compiling) compile_.look(silence_, phase_.deadline, [this] { return channel_->cpu_time(); });
+  if (silence_ >= phase_.deadline + compile_.excused())
+    throw_failure(Kind::hang, "the worker did not answer for " + time_text(silence_));
+  return std::nullopt;
+}
+
+void WatchedWorker::take_in(Report report, const Attend& attend) {
+  if (auto* phase = std::get_if<report::Phase>(&report)) {
+    expect(std::move(*phase));
+    counters_ = phase_.counters;
+    has_sliced_ |= phase_.in_flight.has_value();
+  } else if (const auto* notice = std::get_if<report::Notice>(&report)) {
+    notices_.push_back(notice->text);
+    attend();
+  } else if (const auto* found = std::get_if<report::FoundLong>(&report)) {
+    long_kernels_.push_back(found->kernel);
+    attend();
+  } else if (const auto* news = std::get_if<report::KernelNews>(&report)) {
+    kernel_news_.insert(kernel_news_.end(), news->kernels.begin(), news->kernels.end());
+  } else if (const auto* failed = std::get_if<report::Failed>(&report)) {
+    throw_failure(kind_of_failure(*failed), failed->message, failed->looks_like_reset);
+  }
+}
+
 template <typename Wanted>
 Wanted WatchedWorker::await(const Attend& attend) {
-  using Kind = WorkerFailure::Kind;
-  constexpr Seconds tick = 20ms;
+  if (earlier_failure_) std::rethrow_exception(earlier_failure_);
   Clock::time_point attended;
   while (true) {
     if (since(attended) >= tick / 2) {
       attend();
       attended = Clock::now();
     }
-    const auto began = Clock::now();
-    std::optional<Report> report;
-    try {
-      report =
-          channel_->receive(std::clamp<Seconds>(phase_.deadline + compile_.excused() - silence_, 1ms, tick));
-    } catch (const Error& garbled) {
-      // A kernel on a CPU can write anywhere in the worker, so a garbled report counts as the worker's
-      // failure.
-      throw_failure(Kind::error, garbled.what());
-    }
-    // If a wait took far longer than asked, this process was asleep or stopped. That time is not held against
-    // the worker.
-    silence_ += std::min(since(began), 3 * tick);
-    if (!report && channel_->hung_up()) {
-      throw_failure(Kind::error, "the worker " + channel_->ending(1s).value_or("closed its pipe"));
-    }
-    if (!report && phase_.compiling)
-      compile_.look(silence_, phase_.deadline, [this] { return channel_->cpu_time(); });
-    if (!report && silence_ >= phase_.deadline + compile_.excused()) {
-      throw_failure(Kind::hang, "the worker did not answer for " + time_text(silence_));
-    }
+    auto report = next_report(
+        Clock::now(), std::clamp<Seconds>(phase_.deadline + compile_.excused() - silence_, 1ms, tick));
     if (!report) continue;
-
     if (auto* wanted = std::get_if<Wanted>(&*report)) return std::move(*wanted);
-    if (auto* phase = std::get_if<report::Phase>(&*report)) {
-      expect(std::move(*phase));
-      counters_ = phase_.counters;
-      has_sliced_ |= phase_.in_flight.has_value();
-    } else if (const auto* notice = std::get_if<report::Notice>(&*report)) {
-      notices_.push_back(notice->text);
-      attend();
-    } else if (const auto* found = std::get_if<report::FoundLong>(&*report)) {
-      long_kernels_.push_back(found->kernel);
-      attend();
-    } else if (const auto* news = std::get_if<report::KernelNews>(&*report)) {
-      kernel_news_.insert(kernel_news_.end(), news->kernels.begin(), news->kernels.end());
-    } else if (const auto* failed = std::get_if<report::Failed>(&*report)) {
-      throw_failure(kind_of_failure(*failed), failed->message, failed->looks_like_reset);
-    }
+    take_in(std::move(*report), attend);
   }
 }
 
@@ -134,10 +140,18 @@ report::Saved WatchedWorker::await_checkpoint(const Attend& attend) {
   return saved;
 }
 
-void WatchedWorker::go_on_during(std::future<void> task) {
-  if (!task.valid()) return;
-  while (task.wait_for(20ms) != std::future_status::ready) channel_->drain();
-  task.get();
+void WatchedWorker::watch_during(const std::future<void>& task) {
+  try {
+    for (auto began = Clock::now(); task.wait_for(tick) != std::future_status::ready; began = Clock::now()) {
+      while (auto report = next_report(began, 0s)) {
+        take_in(std::move(*report), [] {});
+        began = Clock::now();
+      }
+    }
+  } catch (const std::exception&) {
+    channel_->kill();
+    earlier_failure_ = std::current_exception();
+  }
 }
 
 Counters WatchedWorker::take_counters() {

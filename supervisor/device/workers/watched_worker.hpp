@@ -1,6 +1,8 @@
 #pragma once
 
+#include <exception>
 #include <functional>
+#include <future>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -55,8 +57,9 @@ class WatchedWorker {
   std::vector<KernelInfo> build(const order::Build& order, double patience, const Attend& attend);
   void start_attempt(const order::Start& order);
   report::Saved await_checkpoint(const Attend& attend);
-  // Waits for something else. The worker would stall on its reports if nobody took them meanwhile.
-  void go_on_during(std::future<void> task);
+  // Takes the worker's reports and holds it to its deadlines, until the task has ended. A worker that fails
+  // meanwhile is killed at once. This then returns early, and the next wait throws the failure.
+  void watch_during(const std::future<void>& task);
   void send(Order order) { channel_->send(std::move(order)); }
 
   [[nodiscard]] int id() const { return channel_->id(); }
@@ -83,6 +86,9 @@ class WatchedWorker {
  private:
   template <typename Wanted>
   Wanted await(const Attend& attend);
+  // Counts the wait as silence, and throws if the worker has gone or missed its deadline.
+  std::optional<Report> next_report(Clock::time_point waiting_since, Seconds timeout);
+  void take_in(Report report, const Attend& attend);
   void expect(report::Phase phase);
   [[noreturn]] void throw_failure(WorkerFailure::Kind kind, const std::string& message,
                                   bool looks_like_reset = false) const;
@@ -91,6 +97,7 @@ class WatchedWorker {
   report::Phase phase_;
   Seconds silence_{};
   CompileWatch compile_;  // This watches the current phase only.
+  std::exception_ptr earlier_failure_;
   bool told_of_compile_ = false;
   bool has_sliced_ = false;
   std::optional<report::Devices> listing_;

@@ -19,8 +19,6 @@ class WorkerChannel {
   virtual void send(Order order) = 0;
   // Returns nothing after the timeout, or at once if the worker has hung up. A garbled report is an Error.
   virtual std::optional<Report> receive(Seconds timeout) = 0;
-  // Makes room for further reports, where that is limited, and keeps the earlier ones for receive().
-  virtual void drain() {}
   // Returns true once the worker has closed its end and every report has been received.
   [[nodiscard]] virtual bool hung_up() const = 0;
 

@@ -31,7 +31,6 @@ class WorkerProcess final : public WorkerChannel {
     return line ? std::optional(decode<Report>(*line, "the worker's message")) : std::nullopt;
   }
 
-  void drain() override { child_.drain(); }
   [[nodiscard]] bool hung_up() const override { return child_.hung_up(); }
   void kill() override { child_.kill(); }
   std::optional<std::string> ending(Seconds timeout) override { return child_.ending(timeout); }

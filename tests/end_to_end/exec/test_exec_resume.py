@@ -10,6 +10,7 @@ import pytest
 
 from file_layer import layered
 from host_runs import HostRun, python, said
+from processes import is_alive
 from program_runs import ProgramRun
 from walks import small, steps_on, walk  # noqa: F401
 
@@ -341,6 +342,25 @@ def test_a_program_goes_on_while_a_checkpoint_waits_for_its_history(stint, new_f
     run = HostRun(stint, new_folder("program"))
     supervisor = run.start(*program, checkpoint_every="100ms", **layered(stalled=run.cwd / "stalled"))
     assert said(supervisor.ends(0)) == [900]
+
+
+def test_a_slice_keeps_its_deadline_while_a_checkpoint_waits_for_its_history(stint, new_folder, simulate):
+    program = python("""
+        add, counts = build(ADD).add, zeros(8)
+        Path('worker').write_text(str(live_worker()))
+        Path('stalled').write_text('history')
+        for _ in range(80):
+            add(queue, (8,), (8,), counts, np.uint32(1)).wait()
+            time.sleep(0.015)
+        say(values(counts))
+    """)
+    run, driver = HostRun(stint, new_folder("program")), simulate(faults=1, kinds="stall", after_launches=60)
+    stalled = run.cwd / "stalled"
+    supervisor = run.start(*program, checkpoint_every="100ms", watchdog="1s", **layered(driver, stalled=stalled))
+    supervisor.reaches(lambda: driver.journal("fault"), "the fault")
+    supervisor.reaches(lambda: not is_alive((run.cwd / "worker").read_text()), "the worker's end")
+    stalled.unlink()
+    assert said(supervisor.ends(0)) == [[80]]
 
 
 def test_a_stop_reaches_the_program_while_a_checkpoint_waits_for_its_history(stint, new_folder):
