@@ -49,14 +49,14 @@ def start_up(bench):
 
 def memory(bench):
     programs, workload = bench.programs, bench.workloads.steps()
-    few, many = (programs.time_and_memory(programs.exec_command(workload.case(workload.size * n))) for n in (1, 10))
+    few, many = (programs.peak_mib(programs.exec_command(workload.case(workload.size * n))) for n in (1, 10))
     # The program has no driver in it under Stint, so all of its memory is counted as the client's.
-    client, supervisor = (many.peak_mib[name] for name in ("stint-baseline", "stint"))
-    rise = max(many.peak_mib[name] - few.peak_mib[name] for name in many.peak_mib.keys() & few.peak_mib.keys())
+    client, supervisor = (many[name] for name in ("stint-baseline", "stint"))
+    rise = max(many[name] - few[name] for name in many.keys() & few.keys())
     return Row(
         f"client {client:.0f} MiB; supervisor {supervisor:.0f} MiB; {rise:+.1f} MiB at most for ten times the commands",
         max(client, supervisor) <= 64 and rise <= 8,
-        notes=[f"{workload.size} commands: {few.peak_mib}", f"ten times: {many.peak_mib}"],
+        notes=[f"{workload.size} commands: {few}", f"ten times: {many}"],
     )
 
 

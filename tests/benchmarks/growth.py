@@ -1,5 +1,7 @@
 """How time and private memory grow when a workload is ten times as large."""
 
+from statistics import median
+
 import real_rows
 from report import Row
 from workloads import Workload, mix_case
@@ -25,15 +27,20 @@ PROGRAMS = {
 def tenfold(bench, workload, is_program=False):
     programs = bench.programs
 
+    def measure(command_for, case):
+        # Sampling the memory takes the longer the more is mapped, so it has a run of its own.
+        mib = sum(programs.peak_mib(command_for(case)).values())
+        return median(programs.wall_time(command_for(case)) for _ in bench.repeats()), mib
+
     def growth(command_for):
-        programs.time_and_memory(command_for(workload.warm_up))
-        small, large = (programs.time_and_memory(command_for(workload.case(workload.size * n))) for n in (1, 10))
-        text = f"{small.wall:.2f} to {large.wall:.2f} s, {small.total_mib():.0f} to {large.total_mib():.0f} MiB"
-        return (large.wall / small.wall, large.total_mib() / small.total_mib()), text
+        programs.wall_time(command_for(workload.warm_up))
+        small, large = (measure(command_for, workload.case(workload.size * n)) for n in (1, 10))
+        text = f"{small[0]:.2f} to {large[0]:.2f} s, {small[1]:.0f} to {large[1]:.0f} MiB"
+        return (large[0] / small[0], large[1] / small[1]), text
 
     theirs, their_text = growth(programs.baseline_command)
     ours, our_text = growth(programs.exec_command if is_program else programs.stint_command)
-    # These cover the noise of a single run. A small process's memory moves by a tenth from sample to sample.
+    # These cover the noise of the runs. A small process's memory moves by a tenth from sample to sample.
     time_noise, memory_noise = 1.05, 1.2
     return Row(
         "time {:.1f} against {:.1f}; memory {:.1f} against {:.1f}".format(ours[0], theirs[0], ours[1], theirs[1]),

@@ -98,8 +98,8 @@ def memory(bench):
     programs, workloads, peaks, notes = bench.programs, bench.workloads, [], []
     heat = example("heat", width=16384, height=workloads.stated(8192, 64), steps=1000 if workloads.on_gpu else 10)
     for case in (heat, workloads.tiles_case(workloads.stated(1 << 18))):
-        base = programs.time_and_memory(programs.baseline_command(case)).total_mib()
-        ours = programs.time_and_memory(programs.stint_command(case)).peak_mib
+        base = sum(programs.peak_mib(programs.baseline_command(case)).values())
+        ours = programs.peak_mib(programs.stint_command(case))
         supervisor, worker = ours["stint"], ours["stint-worker"]
         if min(base, supervisor, worker) == 0:
             raise RuntimeError("A process's private memory could not be sampled.")

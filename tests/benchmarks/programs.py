@@ -37,15 +37,6 @@ class Timing:
     details: dict
 
 
-@dataclass
-class Usage:
-    wall: float
-    peak_mib: dict  # The keys are the names of the program and its descendants.
-
-    def total_mib(self):
-        return sum(self.peak_mib.values())
-
-
 def private_mib(process):
     """Memory that no file backs."""
     sizes = re.findall(r"^Anonymous: +(\d+)", Path(f"/proc/{process.pid}/smaps").read_text(), re.MULTILINE)
@@ -134,10 +125,10 @@ class Programs:
             self.wait(process)
             return time.perf_counter() - began
 
-    def time_and_memory(self, command):
+    def peak_mib(self, command):
+        """The keys are the names of the program and its descendants."""
         peaks = {}
         self.settle()
-        began = time.perf_counter()
         with self.started(command) as run:
             parent = psutil.Process(run.pid)
 
@@ -149,7 +140,7 @@ class Programs:
 
             self.poll(sample, 0.05)
             self.wait(run)
-            return Usage(time.perf_counter() - began, {name: round(mib, 1) for name, mib in peaks.items()})
+            return {name: round(mib, 1) for name, mib in peaks.items()}
 
     def baseline_command(self, case, mode="plain", out=None):
         out = out or self.baseline_folder
