@@ -188,7 +188,7 @@ void DeviceSupervisor::commit(SupervisedWork& work, const report::Saved& saved) 
     throw WorkerFailure(WorkerFailure::Kind::doubted, "An input was touched, and is the same as before");
   if (auto preparation = work.prepare_commit(saved.snapshot); preparation.valid()) {
     // After its last checkpoint, a worker is idle and says nothing.
-    if (!saved.last) worker_->watch_during(preparation);
+    if (!saved.last) worker_->watch_during(preparation, [this] { hear_worker(); });
     preparation.get();
   }
   work.commit(saved.snapshot, device_.name);

@@ -140,11 +140,11 @@ report::Saved WatchedWorker::await_checkpoint(const Attend& attend) {
   return saved;
 }
 
-void WatchedWorker::watch_during(const std::future<void>& task) {
+void WatchedWorker::watch_during(const std::future<void>& task, const Attend& hear) {
   try {
     for (auto began = Clock::now(); task.wait_for(tick) != std::future_status::ready; began = Clock::now()) {
       while (auto report = next_report(began, 0s)) {
-        take_in(std::move(*report), [] {});
+        take_in(std::move(*report), hear);
         began = Clock::now();
       }
     }

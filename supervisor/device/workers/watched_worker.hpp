@@ -58,8 +58,9 @@ class WatchedWorker {
   void start_attempt(const order::Start& order);
   report::Saved await_checkpoint(const Attend& attend);
   // Takes the worker's reports and holds it to its deadlines, until the task has ended. A worker that fails
-  // meanwhile is killed at once. This then returns early, and the next wait throws the failure.
-  void watch_during(const std::future<void>& task);
+  // meanwhile is killed at once. This then returns early, and the next wait throws the failure. It
+  // calls `hear` after each notice or long kernel, since those would be lost with a worker that fails.
+  void watch_during(const std::future<void>& task, const Attend& hear);
   void send(Order order) { channel_->send(std::move(order)); }
 
   [[nodiscard]] int id() const { return channel_->id(); }
