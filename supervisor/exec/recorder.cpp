@@ -15,9 +15,6 @@ using EntryKind = journal::HistoryEntry::Kind;
 // Waking at every command would cost the program a system call each time. The worker wakes the recorder
 // sooner when large replies are waiting.
 constexpr Seconds between_recordings = 20ms;
-// Others wait for the recorder's mutex, and a slow disk takes seconds for all the replies that can be
-// waiting.
-constexpr auto longest_recording = 20ms;
 constexpr std::uint64_t most_unwritten_bytes = 256 * kib;
 constexpr std::uint64_t most_bytes_awaiting_room = 32 * mib;
 constexpr std::size_t most_uploads_summed_at_once = 16;
@@ -40,17 +37,19 @@ bool is_owed_a_reply(const journal::Record& command) {
 }  // namespace
 
 Recorder::Recorder(Histories& histories, const Path& context_folder, const journal::HistoryStart& start,
-                   const ExecCursor& from, const std::optional<journal::HistoryExtent>& kept)
+                   const ExecCursor& from, const std::optional<journal::HistoryExtent>& kept,
+                   Clock::duration longest_turn)
     : histories_(histories),
       folder_(context_folder),
       context_(start.context),
+      longest_turn_(longest_turn),
       journal_(journal::journal_file(folder_), from.command),
       replies_(journal::replies_file(folder_)),
       done_(kept ? kept->done : 0),
       begun_(from.last_begun()),
+      last_other_(begun_),
       written_(kept.value_or(journal::HistoryExtent())),
-      sent_earlier_(begun_),
-      last_other_(begun_) {
+      sent_earlier_(begun_) {
   const Path file = journal::history_file(folder_);
   // What a history holds past its checkpoint must go even if nothing can be added, since the program may do
   // something else there this time.
@@ -62,6 +61,7 @@ Recorder::Recorder(Histories& histories, const Path& context_folder, const journ
   } else {
     remove_file(file);
   }
+  has_writer_ = writer_.has_value();
   histories_.shrink(kept ? before - kept->bytes : before);
   histories_.note_written(folder_);
   thread_ = std::thread([this] { follow(); });
@@ -73,23 +73,24 @@ void Recorder::attempt(const std::function<void()>& action) {
   } catch (const std::exception& error) {
     histories_.stop_growing(error.what());
   }
-  if (histories_.are_growing() || written_.has_end) return;
+  if (histories_.are_growing() || written().has_end) return;
   histories_.note_short(context_, "");
   writer_.reset();
   waiting_.clear();
   replies_.leave();
   is_stopping_ = true;
+  const Lock lock(notes_mutex_);
+  has_writer_ = false;
 }
 
 void Recorder::follow() {
   while (!is_stopping_) {
     const auto rings = replies_.bell().rings();
     bool is_behind = false;
+    note_progress();
     {
       const Lock lock(mutex_);
-      note_progress();
-      attempt([&]()
-                  STINT_REQUIRES(mutex_) { is_behind = !record_finished(Clock::now() + longest_recording); });
+      attempt([&]() STINT_REQUIRES(mutex_) { is_behind = !record_finished(Clock::now() + longest_turn_); });
     }
     if (!is_stopping_ && !is_behind) replies_.bell().wait(rings, between_recordings);
   }
@@ -190,13 +191,15 @@ void Recorder::write() {
     return histories_.note_short(context_, error.what());
   }
   added_bytes_ += bytes;
-  written_ = {.done = done_, .has_begun_next = begun_ > done_, .has_end = has_end_};
   histories_.note_written(folder_);
   if (std::exchange(awaits_room_, false)) histories_.note_whole(context_);
+  // This comes last, so that whoever sees it and then flushes the histories flushes this one too.
+  const Lock lock(notes_mutex_);
+  written_ = {.done = done_, .has_begun_next = begun_ > done_, .has_end = has_end_};
 }
 
 journal::HistoryExtent Recorder::written() {
-  const Lock lock(mutex_);
+  const Lock lock(notes_mutex_);
   return written_;
 }
 
@@ -205,8 +208,7 @@ void Recorder::catch_up(const ExecCursor& cursor) {
     const Lock lock(mutex_);
     journal_.let_go_of_deleted_blocks();
     attempt([&]() STINT_REQUIRES(mutex_) {
-      is_behind =
-          !record_finished(Clock::now() + longest_recording) && journal_.next_number() < cursor.command;
+      is_behind = !record_finished(Clock::now() + longest_turn_) && journal_.next_number() < cursor.command;
       if (!is_behind && begun_ < cursor.last_begun()) record_begun(cursor.command);
     });
   }
@@ -226,8 +228,8 @@ void Recorder::stop() {
   is_stopping_ = true;
   replies_.bell().ring();
   thread_.join();
+  note_interruption();
   const Lock lock(mutex_);
-  is_interrupted_ = true;
   attempt([&]() STINT_REQUIRES(mutex_) { record_finished(); });
 }
 
@@ -247,6 +249,7 @@ void Recorder::mark_end() {
 }
 
 void Recorder::note_progress() {
+  const Lock lock(notes_mutex_);
   if (is_interrupted_) return;
   const auto sent = journal_.published();
   lately_sent_.emplace_back(Clock::now(), sent);
@@ -257,32 +260,28 @@ void Recorder::note_progress() {
 }
 
 void Recorder::note_interruption() {
-  const Lock lock(mutex_);
+  const Lock lock(notes_mutex_);
   is_interrupted_ = true;
 }
 
 void Recorder::note_signal(bool has_come) {
-  const Lock lock(mutex_);
+  const Lock lock(notes_mutex_);
   if (!is_interrupted_) before_signal_ = has_come ? sent_earlier_ : journal_.published();
 }
 
 void Recorder::forget_signal() {
-  const Lock lock(mutex_);
+  const Lock lock(notes_mutex_);
   before_signal_.reset();
 }
 
 std::optional<journal::CommandNumber> Recorder::last_before_signal() {
-  const Lock lock(mutex_);
-  return writer_ ? before_signal_ : std::nullopt;
-}
-
-journal::CommandNumber Recorder::last_sent() {
-  const Lock lock(mutex_);
-  return journal_.published();
+  const Lock lock(notes_mutex_);
+  return has_writer_ ? before_signal_ : std::nullopt;
 }
 
 std::optional<journal::CommandNumber> Recorder::last_before_interruption(bool ended_abruptly) {
   const Lock lock(mutex_);
+  const Lock notes_lock(notes_mutex_);
   if (writer_ && before_signal_) return before_signal_;
   const bool is_closed = journal_.is_closed();
   const bool has_released = is_closed || last_release_ > sent_earlier_;

@@ -15,13 +15,16 @@ namespace stint {
 // Writes one context's history. On a thread of its own, it reads the journal and the replies behind the
 // worker and the program, so neither does any work for it, and a worker's death does not concern it. If it
 // cannot write, it waits for room as long as memory allows, and the history then ends there. It also
-// ends where it keeps holding the program up. Any thread may call it.
+// ends where it keeps holding the program up. Any thread may call it. Until stop(), only catch_up() waits for
+// the disk.
 class Recorder {
  public:
   // Make it before the context has a worker. The journal starts at `from`, and a resumed context's history
-  // is cut to `kept`.
+  // is cut to `kept`. Its thread lets catch_up() in after `longest_turn`, since a slow disk takes seconds
+  // for all the replies that can be waiting.
   Recorder(Histories& histories, const Path& context_folder, const journal::HistoryStart& start,
-           const ExecCursor& from, const std::optional<journal::HistoryExtent>& kept);
+           const ExecCursor& from, const std::optional<journal::HistoryExtent>& kept,
+           Clock::duration longest_turn = 20ms);
   ~Recorder() { stop(); }
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
@@ -46,7 +49,7 @@ class Recorder {
   void note_signal(bool has_come);
   void forget_signal();
   [[nodiscard]] std::optional<journal::CommandNumber> last_before_signal();
-  [[nodiscard]] journal::CommandNumber last_sent();
+  [[nodiscard]] journal::CommandNumber last_sent() const { return journal_.published(); }
 
  private:
   struct WaitingReply {
@@ -65,15 +68,16 @@ class Recorder {
   void record_begun(journal::CommandNumber command) STINT_REQUIRES(mutex_);
   void end_if_too_slow() STINT_REQUIRES(mutex_);
   void write() STINT_REQUIRES(mutex_);
-  void note_progress() STINT_REQUIRES(mutex_);
+  void note_progress();
 
   Histories& histories_;
   Path folder_;
   std::uint32_t context_;
-  // A busy recorder would take a plain mutex again and again, and hold up a commit, a signal, and in the end
-  // the worker.
+  Clock::duration longest_turn_;
+  // A busy recorder would take a plain mutex again and again, and hold up a commit, and in the end the
+  // worker.
   FairMutex mutex_;
-  journal::JournalReader journal_ STINT_GUARDED_BY(mutex_);
+  journal::JournalReader journal_;  // Only published() is used without the mutex.
   journal::ReplyFollower replies_;  // Only its bell is used without the mutex.
   std::optional<journal::HistoryWriter> writer_
       STINT_GUARDED_BY(mutex_);  // It goes once histories stop growing.
@@ -83,17 +87,21 @@ class Recorder {
   journal::CommandNumber done_ STINT_GUARDED_BY(mutex_);   // The history has the commands up to this one.
   journal::CommandNumber begun_ STINT_GUARDED_BY(mutex_);  // It knows of this one, which may be the next.
   bool has_end_ STINT_GUARDED_BY(mutex_) = false;
-  journal::HistoryExtent written_ STINT_GUARDED_BY(mutex_);  // The three above count unwritten entries too.
   std::uint64_t added_bytes_ STINT_GUARDED_BY(mutex_) = 0;
   const Clock::time_point began_ = Clock::now();
   bool awaits_room_ STINT_GUARDED_BY(mutex_) = false;
-
-  std::deque<std::pair<Clock::time_point, journal::CommandNumber>> lately_sent_ STINT_GUARDED_BY(mutex_);
-  journal::CommandNumber sent_earlier_ STINT_GUARDED_BY(mutex_);  // It had been sent a signal's delay ago.
   journal::CommandNumber last_release_ STINT_GUARDED_BY(mutex_) = 0;
   journal::CommandNumber last_other_ STINT_GUARDED_BY(mutex_);
-  std::optional<journal::CommandNumber> before_signal_ STINT_GUARDED_BY(mutex_);
-  bool is_interrupted_ STINT_GUARDED_BY(mutex_) = false;
+
+  Mutex notes_mutex_;  // It is taken after the other, and never held during a write.
+  journal::HistoryExtent written_ STINT_GUARDED_BY(notes_mutex_);  // `done_` counts unwritten entries too.
+  bool has_writer_ STINT_GUARDED_BY(notes_mutex_) = false;
+  std::deque<std::pair<Clock::time_point, journal::CommandNumber>> lately_sent_
+      STINT_GUARDED_BY(notes_mutex_);
+  // It had been sent a signal's delay ago.
+  journal::CommandNumber sent_earlier_ STINT_GUARDED_BY(notes_mutex_);
+  std::optional<journal::CommandNumber> before_signal_ STINT_GUARDED_BY(notes_mutex_);
+  bool is_interrupted_ STINT_GUARDED_BY(notes_mutex_) = false;
 
   std::atomic<bool> is_stopping_ = false;
   std::thread thread_;

@@ -385,6 +385,26 @@ def test_a_stop_reaches_the_program_while_a_checkpoint_waits_for_its_history(sti
     assert said(supervisor.ends(75)) == [True]
 
 
+def test_a_stop_reaches_the_program_while_a_write_of_its_history_does_not_end(stint, new_folder):
+    program = python("""
+        asked = []
+        signal.signal(signal.SIGTERM, lambda *_: asked.append(True))
+        cells = upload(np.arange(4, dtype=np.uint32))
+        Path('stalled').write_text('history')
+        say(values(cells))
+        time.sleep(0.2)
+        Path('behind').touch()
+        wait_for(lambda: asked, 'the signal')
+        Path('stalled').unlink()
+        say(values(cells))
+    """)
+    run = HostRun(stint, new_folder("program"))
+    supervisor = run.start(*program, **layered(stalled=run.cwd / "stalled"))
+    supervisor.reaches((run.cwd / "behind").exists, "the read")
+    stint("stop", run.folder)
+    assert said(supervisor.ends(75)) == [[0, 1, 2, 3]] * 2
+
+
 def test_flags_of_the_other_kind_of_run_are_refused(stint, new_folder, case):
     run = ProgramRun(stint, new_folder("program"))
     run.run("sleep", "600", flags=["--stop-after", "1ms"], exits=75)

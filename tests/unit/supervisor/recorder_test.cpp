@@ -1,0 +1,43 @@
+#include "supervisor/exec/recorder.hpp"
+
+#include "shared/journal/meeting_place.hpp"
+#include "tests/unit/temporary_folder.hpp"
+
+namespace stint {
+namespace {
+
+template <typename T>
+journal::CommandNumber send_command(journal::JournalWriter& writer, const T& command) {
+  journal::Encoder(writer.try_begin(T::type, {}, journal::encoded_size(command)).value().data()).put(command);
+  return writer.publish();
+}
+
+TEST(Recorder, CoversACheckpointWhenItsTurnEndsAmongLargeUploads) {
+  const TemporaryFolder folder;
+  const RunLayout run{folder.path()};
+  const Path context = run.contexts() / "0";
+  std::filesystem::create_directories(context);
+  Monitor monitor(false, std::nullopt);
+  Histories histories(run, std::nullopt, 1s, monitor);
+  journal::JournalWriter commands(journal::journal_file(context), 0);
+  const journal::ReplyReader program(journal::replies_file(context));
+  Recorder recorder(histories, context, {}, {}, std::nullopt, 0s);
+  recorder.stop();  // Its thread would soon write whatever a turn has left.
+
+  // The recorder writes once it has 256 KiB. After this read, that is in the middle of the uploads.
+  const std::uint64_t read_bytes = 256 * kib - 300;
+  journal::ReplyWriter worker(journal::replies_file(context));
+  worker.add_data(send_command(commands, journal::Read{.size = {read_bytes, 1, 1}}), read_bytes);
+  const std::string upload(300 * kib, 'x');
+  for (int i = 0; i < 16; ++i)
+    send_command(commands,
+                 journal::Write{.size = {upload.size(), 1, 1}, .data = journal::view_bytes(upload)});
+  worker.publish(worker.end(), commands.last());
+
+  recorder.catch_up({.command = 18});
+  EXPECT_EQ(recorder.written().done, 17U);
+  EXPECT_EQ(journal::measure_history(journal::history_file(context), 0).done, 17U);
+}
+
+}  // namespace
+}  // namespace stint
