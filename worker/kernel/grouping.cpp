@@ -18,7 +18,7 @@ std::uint64_t gpu_extent(std::uint64_t extent, std::uint64_t room) {
   return room;
 }
 
-// A CPU driver compiles again for each work-group size that it meets, so only three sizes are used.
+// A CPU driver compiles again for each work-group size that it meets, so each extent has one of three.
 std::uint64_t cpu_extent(std::uint64_t extent, std::uint64_t room) {
   for (const std::uint64_t size : {256U, 16U}) {
     if (size <= std::min(extent, room)) return size;
@@ -42,7 +42,7 @@ void choose_groups(const Box& box, const DeviceInfo& device, std::uint64_t most_
   for (std::size_t d = 0; d < 3; ++d) {
     const auto most = std::min(room, device.most_local.at(d));
     body.local[d] = cpu ? cpu_extent(box.size[d], most) : gpu_extent(box.size[d], most);
-    room = cpu && !is_brief && body.local[d] > 1 ? 1 : room / body.local[d];
+    room /= body.local[d];
     if (const auto left_over = box.size[d] % body.local[d]; left_over != 0) {
       body.box.size[d] -= left_over;
       Box rest = body.box;

@@ -93,6 +93,15 @@ TEST(Grouping, CoversABoxExactlyWithGroupsThatTheDeviceTakes) {
   }
 }
 
+TEST(Grouping, ShortRowsRunInFullGroups) {
+  for (const auto& device : {sample_gpu(), sample_cpu()}) {
+    std::vector<GroupedBox> pieces;
+    choose_groups({.size = {128, 128, 128}}, device, 1024, pieces);
+    ASSERT_EQ(pieces.size(), 1U);
+    EXPECT_EQ(volume(pieces[0].local), 256U);
+  }
+}
+
 TEST(Grouping, APrimeExtentRunsInFullGroups) {
   for (const auto& device : {sample_gpu(), sample_cpu()}) {
     std::vector<GroupedBox> pieces;
