@@ -251,7 +251,7 @@ void Recorder::mark_end() {
 void Recorder::note_progress() {
   const Lock lock(notes_mutex_);
   if (is_interrupted_) return;
-  const auto sent = journal_.published();
+  const auto sent = last_sent();
   lately_sent_.emplace_back(Clock::now(), sent);
   for (; since(lately_sent_.front().first) > signal_delay; lately_sent_.pop_front()) {
     sent_earlier_ = std::max(sent_earlier_, lately_sent_.front().second);
@@ -266,7 +266,7 @@ void Recorder::note_interruption() {
 
 void Recorder::note_signal(bool has_come) {
   const Lock lock(notes_mutex_);
-  if (!is_interrupted_) before_signal_ = has_come ? sent_earlier_ : journal_.published();
+  if (!is_interrupted_) before_signal_ = has_come ? sent_earlier_ : last_sent();
 }
 
 void Recorder::forget_signal() {

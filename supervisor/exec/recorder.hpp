@@ -49,7 +49,10 @@ class Recorder {
   void note_signal(bool has_come);
   void forget_signal();
   [[nodiscard]] std::optional<journal::CommandNumber> last_before_signal();
-  [[nodiscard]] journal::CommandNumber last_sent() const { return journal_.published(); }
+  // This reads one atomic word of the journal, and so needs no lock.
+  [[nodiscard]] journal::CommandNumber last_sent() const STINT_THREAD_SAFETY(no_thread_safety_analysis) {
+    return journal_.published();
+  }
 
  private:
   struct WaitingReply {
@@ -77,7 +80,7 @@ class Recorder {
   // A busy recorder would take a plain mutex again and again, and hold up a commit, and in the end the
   // worker.
   FairMutex mutex_;
-  journal::JournalReader journal_;  // Only published() is used without the mutex.
+  journal::JournalReader journal_ STINT_GUARDED_BY(mutex_);
   journal::ReplyFollower replies_;  // Only its bell is used without the mutex.
   std::optional<journal::HistoryWriter> writer_
       STINT_GUARDED_BY(mutex_);  // It goes once histories stop growing.
