@@ -9,17 +9,11 @@
 #include "shared/journal/replies.hpp"
 #include "shared/platform/files.hpp"
 #include "tests/unit/error_of.hpp"
+#include "tests/unit/journal_writes.hpp"
 #include "tests/unit/temporary_folder.hpp"
 
 namespace stint::journal {
 namespace {
-
-template <typename T>
-bool try_write(JournalWriter& writer, const T& command, Wishes wishes = {}) {
-  const auto body = writer.try_begin(T::type, wishes, encoded_size(command));
-  if (body) Encoder(body->data()).put(command);
-  return body.has_value();
-}
 
 class Journal : public testing::Test {
  protected:

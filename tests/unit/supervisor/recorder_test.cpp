@@ -1,16 +1,11 @@
 #include "supervisor/exec/recorder.hpp"
 
 #include "shared/journal/meeting_place.hpp"
+#include "tests/unit/journal_writes.hpp"
 #include "tests/unit/temporary_folder.hpp"
 
 namespace stint {
 namespace {
-
-template <typename T>
-journal::CommandNumber send_command(journal::JournalWriter& writer, const T& command) {
-  journal::Encoder(writer.try_begin(T::type, {}, journal::encoded_size(command)).value().data()).put(command);
-  return writer.publish();
-}
 
 TEST(Recorder, CoversACheckpointWhenItsTurnEndsAmongLargeUploads) {
   const TemporaryFolder folder;
@@ -27,11 +22,14 @@ TEST(Recorder, CoversACheckpointWhenItsTurnEndsAmongLargeUploads) {
   // The recorder writes once it has 256 KiB. After this read, that is in the middle of the uploads.
   const std::uint64_t read_bytes = 256 * kib - 300;
   journal::ReplyWriter worker(journal::replies_file(context));
-  worker.add_data(send_command(commands, journal::Read{.size = {read_bytes, 1, 1}}), read_bytes);
+  ASSERT_TRUE(try_write(commands, journal::Read{.size = {read_bytes, 1, 1}}));
+  worker.add_data(commands.publish(), read_bytes);
   const std::string upload(300 * kib, 'x');
-  for (int i = 0; i < 16; ++i)
-    send_command(commands,
-                 journal::Write{.size = {upload.size(), 1, 1}, .data = journal::view_bytes(upload)});
+  for (int i = 0; i < 16; ++i) {
+    ASSERT_TRUE(try_write(
+        commands, journal::Write{.size = {upload.size(), 1, 1}, .data = journal::view_bytes(upload)}));
+    commands.publish();
+  }
   worker.publish(worker.end(), commands.last());
 
   recorder.catch_up({.command = 18});
